@@ -1,0 +1,37 @@
+"""The `intaglio` command."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+import intaglio.commands
+from intaglio.errors import BadInput
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BadInput as error:
+            raise Refusal(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="intaglio")
+def main() -> None:
+    """Examine forged documents, handwriting, fingerprints and banknotes."""
+
+
+for module in pkgutil.iter_modules(intaglio.commands.__path__, "intaglio.commands."):
+    for command in vars(import_module(module.name)).values():
+        if isinstance(command, click.Command):
+            main.add_command(command)
+
+if __name__ == "__main__":
+    main()

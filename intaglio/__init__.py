@@ -1,0 +1,1 @@
+"""The examination methods: a typed library on arrays and files, with no database and no Django."""
