@@ -1,0 +1,10 @@
+from .limits import MAX_BYTES as MAX_BYTES
+from .limits import MAX_PAGES as MAX_PAGES
+from .limits import MAX_PIXELS as MAX_PIXELS
+from .reading import count_pages as count_pages
+from .reading import describe as describe
+from .reading import preview as preview
+from .reading import read_image as read_image
+from .scan import Description as Description
+from .scan import Scan as Scan
+from .scan import png as png
