@@ -1,0 +1,251 @@
+"""Finding the loops of a scan and measuring them, with a reason for each that cannot be measured."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+from skimage.filters import threshold_otsu
+
+from intaglio.errors import BadInput
+from intaglio.loops.centre_lines import MARGIN, Mask, centre_between_edges, closed_curves, read_stroke, smooth
+from intaglio.loops.fourier import describe, explain, outline, polygon_area, radii
+from intaglio.loops.resolution import area_mm2
+from intaglio.loops.sets import Floats
+from intaglio.methods import Result
+from intaglio.progress import Progress, silent
+
+SMALLEST_RADIUS = 4.0
+COARSE_RADIUS = 10.0
+OVERHANG = 1.5
+"""Pixels by which a curve may double back along a ray, as pixel steps do, and still count as star-shaped."""
+LEAST_CONTRAST = 25
+MOST_HOLES = 20_000
+MOST_SAMPLES = 4096
+WIDEST_GAP = 100
+DIRECTIONS = ("right", "upper right", "top", "upper left", "left", "lower left", "bottom", "lower right")
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """How loops are measured. `samples` is the number of angles; `thinned` ink is already one pixel wide."""
+
+    harmonics: int = 4
+    samples: int = 128
+    thinned: bool = False
+    light_ink: bool = False
+
+    def __post_init__(self) -> None:
+        if not 8 <= self.samples <= MOST_SAMPLES:
+            raise BadInput(f"Take from 8 to {MOST_SAMPLES} angles; {self.samples} were asked for.")
+        if not 1 <= self.harmonics <= self.samples // 2:
+            raise BadInput(
+                f"{self.samples} angles give from 1 to {self.samples // 2} harmonics; {self.harmonics} were "
+                "asked for."
+            )
+
+    @property
+    def name(self) -> str:
+        """Holds all that changes a coefficient, so loops of one name can be compared."""
+        return f"Intaglio centre line 1, {self.samples} angles" + (", thinned input" if self.thinned else "")
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Why a loop was refused, or what to bear in mind about one that was measured.
+
+    Refusals are `blank`, `open`, `filled`, `tiny` and `centre_outside`; warnings are `coarse`, `several`,
+    `not_star_shaped` and `gap_closed`. `at` is the place meant, as (x, y).
+    """
+
+    code: str
+    reason: str
+    at: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class MeasuredLoop:
+    """Points are (x, y) in the picture: y runs downwards, and the first pixel's centre is (0, 0)."""
+
+    area_px: float
+    a: Floats
+    b: Floats
+    centre: tuple[float, float]
+    centre_line: Floats
+    warnings: tuple[Remark, ...]
+
+    @property
+    def reconstruction(self) -> Floats:
+        """The curve that the coefficients describe."""
+        distances = radii(self.a, self.b, max(64, 4 * len(self.a))) * math.sqrt(self.area_px)
+        return np.asarray(outline(distances) * [1, -1] + self.centre)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Loops from left to right. Where there are none, `refused` always says why."""
+
+    loops: list[MeasuredLoop]
+    refused: list[Remark]
+
+
+def measure_loops(
+    pixels: NDArray[Any],
+    procedure: Procedure | None = None,
+    close_gap: float = 0,
+    progress: Progress = silent,
+) -> Measurement:
+    """Measure every closed loop of a crop or a page: uint8 grey or RGB, or Boolean with True for white.
+
+    If there is none, a gap of up to `close_gap` pixels is bridged. That is for an examiner to decide.
+    """
+    procedure = procedure or Procedure()
+    if not 0 <= close_gap <= WIDEST_GAP:
+        raise BadInput(f"A gap to be closed must be from 0 to {WIDEST_GAP} pixels wide.")
+    inkiness = _inkiness(pixels, procedure.light_ink)
+    if inkiness is None:
+        return Measurement([], [Remark("blank", "No ink stands out from the paper. Check the crop.")])
+    strokes, _ = ndimage.label(inkiness > 0, np.ones((3, 3)))
+    boxes = ndimage.find_objects(strokes)
+    if ndimage.label(strokes == 0)[1] > MOST_HOLES:
+        raise BadInput(f"The ink has over {MOST_HOLES:,} holes, so it is not handwriting alone. Crop it.")
+
+    found: list[MeasuredLoop | Remark] = []
+    for label, box in enumerate(boxes, 1):
+        progress((label - 1) / len(boxes), "Measuring loops")
+        window = tuple(slice(side.start - MARGIN, side.stop + MARGIN) for side in box)
+        corner = np.array([side.start - MARGIN for side in window])
+        ink = strokes[window] == label
+        if min(ink.shape) >= 2 * MARGIN + 3 and ndimage.label(~ink)[1] > 1:
+            found += _measure_stroke(ink, inkiness[window], corner, procedure)
+    if not found:
+        found = _without_loop(strokes, procedure, close_gap)
+    loops = sorted((each for each in found if isinstance(each, MeasuredLoop)), key=lambda loop: loop.centre)
+    return Measurement(loops, [each for each in found if isinstance(each, Remark)])
+
+
+def _inkiness(pixels: NDArray[Any], light_ink: bool) -> Floats | None:
+    """Above zero on ink and below on paper, with a margin of paper. None for a blank picture."""
+    if pixels.dtype not in (np.uint8, np.bool_) or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)):
+        raise BadInput("A picture must be an array of uint8 grey or RGB values, or a Boolean one.")
+    if not pixels.size:
+        return None
+    grey = np.asarray(Image.fromarray(pixels).convert("L"))
+    counts = np.bincount((255 - grey if light_ink else grey).ravel(), minlength=256)
+    if np.count_nonzero(counts) < 2:
+        return None
+    levels = np.arange(256.0)
+    cut = int(threshold_otsu(hist=counts.astype(float))) + 1
+    ink, paper = (np.average(levels[part], weights=counts[part]) for part in (slice(cut), slice(cut, None)))
+    if paper - ink < LEAST_CONTRAST:
+        return None
+    table = ((ink + paper) / 2 - levels).astype(np.float32)
+    values = (table[::-1] if light_ink else table)[grey]
+    return np.pad(values, MARGIN, constant_values=(ink - paper) / 2)
+
+
+def _measure_stroke(
+    ink: Mask, inkiness: Floats, corner: NDArray[Any], procedure: Procedure
+) -> Iterator[MeasuredLoop | Remark]:
+    stroke = read_stroke(ink, procedure.thinned)
+    warnings = []
+    if len(stroke.holes) > 1:
+        reason = f"One of {len(stroke.holes)} loops in joined ink, each measured alone."
+        warnings.append(Remark("several", reason))
+    inkiness = np.where(stroke.ink & ~ink, inkiness.max(), inkiness)
+    for pixels in closed_curves(stroke):
+        curve = smooth(pixels, 1.5)
+        if stroke.pen_width >= 2 and not procedure.thinned:
+            curve = centre_between_edges(curve, inkiness, stroke.pen_width)
+        yield _measure_curve((curve + corner)[:, ::-1], procedure, warnings)
+
+
+def _place(curve: Floats) -> tuple[float, float]:
+    x, y = curve.mean(axis=0).tolist()
+    return x, y
+
+
+def _measure_curve(curve: Floats, procedure: Procedure, warnings: list[Remark]) -> MeasuredLoop | Remark:
+    radius = math.sqrt(polygon_area(curve) / math.pi)
+    size = f"The loop's radius is only {math.floor(radius * 10) / 10} pixels"
+    if radius < SMALLEST_RADIUS:
+        return Remark("tiny", f"{size}, too small to measure. Scan it at a finer resolution.", _place(curve))
+    shape = describe(curve * [1, -1], procedure.harmonics, procedure.samples)
+    if shape is None:
+        reason = "The loop is so bent that its centre lies outside it, and this method cannot describe it."
+        return Remark("centre_outside", reason, _place(curve))
+    if radius < COARSE_RADIUS:
+        warnings = [*warnings, Remark("coarse", f"{size}, so its shape is rough. A finer scan is better.")]
+    if shape.overhang > OVERHANG:
+        reason = "The loop is not star-shaped: seen from its centre it doubles back. The outer part is used."
+        warnings = [*warnings, Remark("not_star_shaped", reason)]
+    centre = float(shape.centre[0]), -float(shape.centre[1])
+    return MeasuredLoop(shape.area, shape.a, shape.b, centre, curve, tuple(warnings))
+
+
+def _without_loop(
+    strokes: NDArray[Any], procedure: Procedure, close_gap: float
+) -> list[MeasuredLoop | Remark]:
+    """Say whether the ink is filled in or open, and where; or bridge the gap if that was asked for."""
+    ink = strokes > 0
+    if ink[MARGIN:-MARGIN, MARGIN:-MARGIN].mean() > 0.9:
+        return [Remark("filled", "Nearly all of the picture is ink. If the ink is light on dark, say so.")]
+    largest = strokes == 1 + np.argmax(np.bincount(strokes.ravel())[1:])
+    (box,) = ndimage.find_objects(largest.astype(int))
+    extent = max(side.stop - side.start for side in box)
+    at = _place(np.argwhere(largest)[:, ::-1].astype(float) - MARGIN)
+    if extent < 2 * SMALLEST_RADIUS:
+        return [Remark("tiny", "The ink is too small to hold a loop. Scan it at a finer resolution.", at)]
+    if read_stroke(np.pad(largest[box], MARGIN)).pen_width > extent / 4:
+        return [Remark("filled", "The loop is filled with ink, so it has no centre line. Leave it out.", at)]
+
+    # Thicken the ink until it encloses paper: the gap is where that loop runs farthest from the ink.
+    reach = math.ceil(min(WIDEST_GAP, max(extent / 2, close_gap)) / 2) + 1
+    start = np.maximum([side.start - 2 * reach for side in box], 0)
+    near = ink[start[0] : box[0].stop + 2 * reach, start[1] : box[1].stop + 2 * reach]
+    distances = ndimage.distance_transform_edt(~np.pad(near, reach + MARGIN))
+    corner = start - reach - 2 * MARGIN
+    for growth in np.unique(np.geomspace(1, reach, 12).round()):
+        if ndimage.label(distances > growth)[1] < 2 or not (thick := read_stroke(distances <= growth)).holes:
+            continue
+        pixels = max(closed_curves(thick), key=polygon_area)
+        clearance = distances[tuple(pixels.astype(int).T)]
+        gap, curve = 2 * float(clearance.max()) - 1, (smooth(pixels, 1.5) + corner)[:, ::-1]
+        x, y = curve[np.argmax(clearance)].tolist()
+        middle = _place(curve)
+        side = DIRECTIONS[round(math.atan2(middle[1] - y, x - middle[0]) / math.tau * 8) % 8]
+        width = max(1, math.ceil(gap))
+        if width <= close_gap:
+            reason = f"A gap of about {width} pixels at the {side} was closed on the examiner's decision."
+            return [_measure_curve(curve, procedure, [Remark("gap_closed", reason, (x, y))])]
+        reason = f"The loop is open at the {side}, by about {width} pixels. Check the crop, or leave it out."
+        return [Remark("open", reason, (x, y))]
+    return [Remark("open", "The ink encloses no paper: the loop is open, or there is none.", at)]
+
+
+def measurement_result(measurement: Measurement, dpi: float | None, curves: bool = True) -> Result:
+    """A measurement as JSON. Without a resolution, `area_mm2` is None."""
+
+    def remark(each: Remark) -> Result:
+        return {"code": each.code, "reason": each.reason, "at": each.at and list(each.at)}
+
+    loops = []
+    for loop in measurement.loops:
+        drawn = {"centre_line": loop.centre_line, "reconstruction": loop.reconstruction} if curves else {}
+        loops.append(
+            {
+                "area_px": loop.area_px,
+                "area_mm2": None if dpi is None else area_mm2(loop.area_px, dpi),
+                "a": loop.a.tolist(),
+                "b": loop.b.tolist(),
+                "centre": list(loop.centre),
+                "harmonics": [vars(harmonic) for harmonic in explain(loop.a, loop.b)],
+                "warnings": [remark(each) for each in loop.warnings],
+                **{name: points.round(2).tolist() for name, points in drawn.items()},
+            }
+        )
+    return {"dpi": dpi, "loops": loops, "refused": [remark(each) for each in measurement.refused]}
