@@ -6,6 +6,7 @@ from hypothesis.extra.numpy import arrays
 
 from intaglio.errors import BadInput
 from intaglio.lattice import AmbiguousMarks, RepeatedIds, SignatureTable, read_signatures, write_signatures
+from intaglio.tables import write_xlsx
 
 
 def read(text, name="table.csv", **options):
@@ -46,6 +47,11 @@ def test_sheet_of_marks_asks_what_each_means():
     assert read(sheet, mark="reproduced", blank="unexamined").cells.tolist() == [[1, -1], [-1, 1]]
 
 
+def test_two_kinds_of_mark_are_not_given_one_meaning():
+    with pytest.raises(BadInput, match="several marks"):
+        read_signatures(write_xlsx(("id", "a", "b"), [("d1", "✓", "✗")]), mark="reproduced", blank="failed")
+
+
 def test_repeated_ids_are_refused_or_numbered_but_never_dropped():
     sheet = "id,a\nd,1\nd (2),0\nd,0\n"
     with pytest.raises(RepeatedIds, match=r"line 4.*also on line 2"):
@@ -62,7 +68,6 @@ def test_repeated_ids_are_refused_or_numbered_but_never_dropped():
         ("t.csv", "d1,1,0\nd2,0,1\n", "first row that names"),
         ("t.csv", "a,b\n1,0\n1,1\n", "first column of document ids"),
         ("t.csv", "id,a,b\nd1,1,1\n,1,0\n", "no id"),
-        ("t.csv", "\ufeffid,a,b\nd1,✓,✗\n", "several marks"),
         ("t.csv", "id,has a,lacks a\nd1,1,1\n", "both has and lacks"),
         ("t.cxt", "id,a\nd1,1\n", "should be B"),
         ("t.cxt", "B\n\nmany\n", "lines 3 and 4"),
