@@ -1,0 +1,5 @@
+"""Suspect banknotes: reference sets, verdicts and links between seizures."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
