@@ -1,0 +1,10 @@
+from .gallery import Gallery as Gallery
+from .ranking import Candidate as Candidate
+from .records import RECORD_BYTES as RECORD_BYTES
+from .records import RECORD_VERSION as RECORD_VERSION
+from .records import describe as describe
+from .records import is_current as is_current
+from .records import sample_arrays as sample_arrays
+from .samples import CHARACTER_SETS as CHARACTER_SETS
+from .samples import Samples as Samples
+from .vote import VoteGallery as VoteGallery

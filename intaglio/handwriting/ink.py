@@ -1,0 +1,101 @@
+"""Telling ink from paper in a crop, and redrawing it at another size."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from intaglio.errors import BadInput
+
+Grey = NDArray[np.uint8]
+Plane = NDArray[np.float32]
+
+LEAST_CONTRAST = 16
+"""Grey levels by which the darkest ink must differ from the paper."""
+
+
+def as_grey(crop: NDArray[np.uint8]) -> Grey:
+    """Check a crop, and hand it to the kernels in the one layout for which they are compiled."""
+    crop = np.asarray(crop)
+    if crop.dtype != np.uint8 or not crop.size or not (crop.ndim == 2 or crop.shape[2:] == (3,)):
+        raise BadInput(
+            f"A crop must be a grey or RGB image of 8-bit values, but this one is {crop.dtype} "
+            f"of shape {crop.shape}."
+        )
+    if crop.ndim == 3:
+        return np.rint(crop @ np.array([0.299, 0.587, 0.114])).astype(np.uint8)
+    return np.array(crop, order="C")
+
+
+@njit(cache=True)
+def _quantile(counts: NDArray[np.int64], share: float) -> int:
+    wanted = share * counts.sum()
+    seen = 0
+    for level in range(len(counts)):
+        seen += counts[level]
+        if seen > wanted:
+            return level
+    return 0
+
+
+@njit(cache=True)
+def levels(grey: Grey) -> tuple[int, int, float]:
+    """Return the grey level of the darkest ink, that of the paper, and the paper's grain (about one SD)."""
+    counts = np.zeros(256, np.int64)
+    steps = np.zeros(256, np.int64)
+    for row in grey:
+        last = np.int64(row[0])
+        for value in row:
+            counts[value] += 1
+            steps[abs(np.int64(value) - last)] += 1
+            last = np.int64(value)
+    darkest = _quantile(counts, 0.0)
+    middle = (darkest + 255 - _quantile(counts[::-1].copy(), 0.0) + 1) // 2
+    paper = middle + _quantile(counts[middle:], 0.5)
+    # Stroke edges inflate the first estimate in a tight crop and shading the second, so take the lesser.
+    grain = min(_quantile(steps, 0.5), middle + _quantile(counts[middle:], 0.84) - paper)
+    return darkest, paper, float(grain)
+
+
+@njit(cache=True)
+def has_ink(grey: Grey) -> bool:
+    darkest, paper, grain = levels(grey)
+    return paper - darkest >= max(LEAST_CONTRAST, 6 * grain)
+
+
+@njit(cache=True)
+def ink_of(grey: Grey) -> Plane:
+    """Return the ink from 0 (paper, with its grain) to 1 (the darkest stroke)."""
+    darkest, paper, grain = levels(grey)
+    contrast = paper - darkest
+    palest = paper - min(max(0.1 * contrast, 4 * grain), 0.4 * contrast)
+    table = np.maximum((palest - np.arange(256)) / (palest - darkest), 0.0).astype(np.float32)
+    ink = np.empty(grey.shape, np.float32)
+    for y in range(grey.shape[0]):
+        for x in range(grey.shape[1]):
+            ink[y, x] = table[grey[y, x]]
+    return ink
+
+
+@njit(cache=True, fastmath=True)
+def _resample_rows(plane: Plane, start: float, step: float, size: int) -> Plane:
+    """Catmull-Rom interpolation, widened when shrinking so that thin strokes are averaged and not missed."""
+    width = max(step, 1.0)
+    rows = np.zeros((size, plane.shape[1]), np.float32)
+    for row in range(size):
+        centre = start + (row + 0.5) * step
+        for source in range(max(int(centre - 2 * width), 0), min(int(centre + 2 * width) + 1, len(plane))):
+            t = abs(source - centre) / width
+            if t < 2:
+                cubic = (1.5 * t - 2.5) * t * t + 1 if t < 1 else ((2.5 - 0.5 * t) * t - 4) * t + 2
+                weight = np.float32(cubic / width)
+                for x in range(plane.shape[1]):
+                    rows[row, x] += weight * plane[source, x]
+    return np.ascontiguousarray(rows.T)
+
+
+@njit(cache=True)
+def redraw(
+    ink: Plane, top: float, left: float, height: float, width: float, rows: int, columns: int
+) -> Plane:
+    """Resample a window, which may reach past the crop, to `rows` x `columns`. Pixel i spans i ± 0.5."""
+    return _resample_rows(_resample_rows(ink, top, height / rows, rows), left, width / columns, columns)
