@@ -3,18 +3,20 @@
 import math
 import os
 import threading
+from contextlib import closing
 from typing import BinaryIO
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from intaglio.errors import BadInput
-from intaglio.images.limits import check_pixels, damaged
-from intaglio.images.scan import Scan, believed_dpi
+from intaglio.images.limits import MAX_PIXELS, check_pixels, damaged
+from intaglio.images.scan import Scan, believed_dpi, shrunk
 from intaglio.images.tones import flatten
 
 _POINTS_PER_INCH = 72
 _TEXT_DPI = 300
+_LARGE_IMAGE = 0.02  # of the page
 _TAIL_BYTES = 4096
 # PDFium may be used by one thread at a time, even on different documents.
 _LOCK = threading.Lock()
@@ -46,43 +48,68 @@ class Pdf:
             _LOCK.release()
 
     def measure(self, page: int) -> tuple[int, int, float | None]:
-        sheet = self.document[page]
-        scale = _pixels_per_point(sheet)
-        width, height = (max(1, round(side * scale)) for side in sheet.get_size())
+        with closing(self.document[page]) as sheet:
+            across, down = self._pixels_per_point(sheet)
+            left, bottom, right, top = sheet.get_bbox()
+            width, height = max(1, round((right - left) * across)), max(1, round((top - bottom) * down))
+            if sheet.get_rotation() % 180:
+                width, height = height, width
         check_pixels(self.name, width, height)
-        return width, height, believed_dpi(scale * _POINTS_PER_INCH)
+        return width, height, believed_dpi((across + down) / 2 * _POINTS_PER_INCH)
 
     def check(self) -> None:
-        for page in range(self.pages):
-            self.document.get_page_size(page)
+        for page in range(1, self.pages):
+            self.measure(page)
 
     def read(self, page: int, longest: int | None = None) -> Scan:
-        width, height, dpi = self.measure(page)
-        if longest and max(width, height) > longest:
-            shrink = longest / max(width, height)
-            width, height, dpi = max(1, round(width * shrink)), max(1, round(height * shrink)), None
-        sheet = self.document[page]
+        width, height, dpi = shrunk(*self.measure(page), longest)
         bitmap = pdfium.PdfBitmap.new_native(width, height, pdfium_c.FPDFBitmap_BGRx, rev_byteorder=True)
-        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-        flags = pdfium_c.FPDF_ANNOT | pdfium_c.FPDF_REVERSE_BYTE_ORDER
-        pdfium_c.FPDF_RenderPageBitmap(bitmap, sheet, 0, 0, width, height, 0, flags)
-        sheet.close()
-        pixels = flatten(bitmap.to_pil())
-        bitmap.close()
-        return Scan(pixels, dpi)
+        with closing(bitmap):
+            bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+            with closing(self.document[page]) as sheet:
+                _snap_images(sheet, *((height, width) if sheet.get_rotation() % 180 else (width, height)))
+                flags = pdfium_c.FPDF_ANNOT | pdfium_c.FPDF_REVERSE_BYTE_ORDER
+                pdfium_c.FPDF_RenderPageBitmap(bitmap, sheet, 0, 0, width, height, 0, flags)
+            return Scan(flatten(bitmap.to_pil()), dpi)
 
-
-def _pixels_per_point(sheet: pdfium.PdfPage) -> float:
-    """That of the finest large image. A page that is mostly text or drawing gets at least 300 dpi."""
-    page_area = math.prod(sheet.get_size())
-    finest = covered = 0.0
-    for image in sheet.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE]):
-        matrix, holder = image.get_matrix(), image.container
-        while holder is not None:
-            matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
-        across, down = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
-        if across * down >= 0.02 * page_area:
+    def _pixels_per_point(self, sheet: pdfium.PdfPage) -> tuple[float, float]:
+        """Across and down: those of the finest large image, or at least 300 dpi if the page is no scan."""
+        page_area = math.prod(sheet.get_size())
+        finest, covered = (0.0, 0.0), 0.0
+        for image in sheet.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE]):
             width, height = image.get_px_size()
-            finest = max(finest, width / across, height / down)
-            covered += across * down
-    return finest if covered >= page_area / 2 else max(finest, _TEXT_DPI / _POINTS_PER_INCH)
+            check_pixels(self.name, width, height)
+            matrix, holder = image.get_matrix(), image.container
+            while holder is not None:
+                matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
+            wide, high = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
+            if wide * high >= _LARGE_IMAGE * page_area:
+                scales = width / wide, height / high
+                finest = max(finest, scales if abs(matrix.a) >= abs(matrix.b) else scales[::-1], key=max)
+                covered += wide * high
+        scale = max(finest)
+        if covered < page_area / 2:
+            fitting = 0.99 * math.sqrt(MAX_PIXELS / page_area)
+            scale = min(max(scale, _TEXT_DPI / _POINTS_PER_INCH), fitting)
+        # A page size rounded to whole points makes square pixels seem a little oblong.
+        return finest if all(math.isclose(side, scale, rel_tol=0.005) for side in finest) else (scale, scale)
+
+
+def _snap_images(sheet: pdfium.PdfPage, width: int, height: int) -> None:
+    """Set each image that is drawn at its own size on the pixel grid, so that it is copied, not blurred.
+
+    PDFium fills every pixel that an image touches, so the image is drawn a quarter of a pixel inside.
+    """
+    left, bottom, right, top = sheet.get_bbox()
+    to_grid = (
+        pdfium.PdfMatrix().translate(-left, -bottom).scale(width / (right - left), height / (top - bottom))
+    )
+    to_page = (
+        pdfium.PdfMatrix().scale((right - left) / width, (top - bottom) / height).translate(left, bottom)
+    )
+    for image in sheet.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE], max_depth=1):
+        a, b, c, d, e, f = image.get_matrix().multiply(to_grid).get()
+        if (abs(round(a + b)), abs(round(c + d))) == image.get_px_size() and a * b == c * d == 0:
+            a, b, c, d = (round(side) - math.copysign(0.5, side) if side else 0 for side in (a, b, c, d))
+            e, f = round(e) + math.copysign(0.25, a + c), round(f) + math.copysign(0.25, b + d)
+            image.set_matrix(pdfium.PdfMatrix(a, b, c, d, e, f).multiply(to_page))

@@ -2,9 +2,11 @@
 
 import os
 import struct
+import sys
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, TiffImagePlugin
@@ -12,15 +14,24 @@ from PIL.ExifTags import Base as Tag
 
 from intaglio.errors import BadInput
 from intaglio.images.limits import MAX_PIXELS, check_pages, check_pixels, damaged
-from intaglio.images.scan import Pixels, Scan, believed_dpi
-from intaglio.images.tones import flatten
+from intaglio.images.scan import Pixels, Scan, believed_dpi, shrunk
+from intaglio.images.tones import flatten, join_bytes
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # check_pixels refuses these
 
 _TRIAL_PIXELS = 20_000_000
 _MAX_STRETCH = 8
-_MARGIN = 4
+_BROKEN_METADATA = (SyntaxError, ValueError, struct.error)  # which leaves the pixels sound
+_MARGIN = 4  # pixels
+_FRAMES_A_PAGE = 8
+_NO_UNIT = 1
+_UNFILLED = 64  # high bytes stay below this when a sensor fills 14 bits or fewer
+_SWAPPED = {
+    "RGB;16B": "RGB;16L",
+    "RGB;16L": "RGB;16B",
+    "RGB;16N": "RGB;16B" if sys.byteorder == "little" else "RGB;16L",
+}
 _THUMBNAIL_OR_MASK = 0b101  # of TIFF's NewSubfileType
 
 
@@ -55,14 +66,11 @@ class Raster:
         self._decode()
 
     def read(self, page: int, longest: int | None = None) -> Scan:
-        """The page. With `longest`, any size from that up will do."""
-        width, height, dpi = self.measure(page)
+        width, height, dpi = shrunk(*self.measure(page), longest)
         orientation = self._orientation()
-        if longest and max(width, height) > longest:
-            shrink = longest / max(width, height)
-            width, height, dpi = max(1, round(width * shrink)), max(1, round(height * shrink)), None
+        if longest:
             self.image.draft(None, (height, width) if orientation >= 5 else (width, height))
-        pixels = self._pixels(reduce_to=longest)
+        pixels = self._pixels(page, longest)
         self.image.close()  # frees Pillow's copy before another is made
         pixels = np.ascontiguousarray(self._turn(pixels, orientation))
         if pixels.shape[:2] != (height, width):
@@ -79,7 +87,7 @@ class Raster:
         return self.image.size
 
     def _exif(self) -> Image.Exif:
-        with suppress(SyntaxError, ValueError, struct.error):  # broken metadata leaves the pixels sound
+        with suppress(*_BROKEN_METADATA):
             return Image.Image.getexif(self.image)  # PNG's own method would decode the whole image
         return Image.Exif()
 
@@ -89,8 +97,9 @@ class Raster:
 
     def _stated_dpi(self) -> tuple[float, float]:
         # A camera cannot know how far away the paper was, whatever resolution it writes.
-        if Tag.FocalLength in self._exif().get_ifd(ExifTags.IFD.Exif):
-            return 0, 0
+        with suppress(*_BROKEN_METADATA):
+            if Tag.FocalLength in self._exif().get_ifd(ExifTags.IFD.Exif):
+                return 0, 0
         across, down = self.image.info.get("dpi", (0, 0))
         return float(across), float(down)
 
@@ -98,10 +107,16 @@ class Raster:
         self.image.load()
         return self.image
 
-    def _pixels(self, reduce_to: int | None) -> Pixels:
+    def _pixels(self, page: int, longest: int | None) -> Pixels:
+        low_tiles = _low_byte_tiles(self.image)
         image = self._decode()
-        if reduce_to and image.mode in ("L", "RGB") and not image.has_transparency_data:
-            image = image.reduce(max(1, max(image.size) // reduce_to))
+        if low_tiles and not any(any(band[_UNFILLED:]) for band in np.reshape(image.histogram(), (3, -1))):
+            self.image = self._open()
+            self._seek(page)
+            self.image.tile = low_tiles
+            image = join_bytes(image, self._decode())
+        if longest and image.mode in ("L", "RGB") and not image.has_transparency_data:
+            image = image.reduce(max(1, max(image.size) // longest))
         return flatten(image, white_is_zero=self._white_is_zero())
 
     def _white_is_zero(self) -> bool:
@@ -113,6 +128,17 @@ class Raster:
         down = -1 if orientation in (3, 4, 7, 8) else 1
         across = -1 if orientation in (2, 3, 6, 7) else 1
         return pixels[::down, ::across]
+
+
+def _low_byte_tiles(image: ImageFile.ImageFile) -> list[Any]:
+    """Pillow keeps the high byte of 16-bit colour. With the byte order swapped, these give the low one."""
+    tiles: list[Any] = []
+    for tile in image.tile if image.mode == "RGB" else ():
+        packing, *rest = tile.args if isinstance(tile.args, tuple) else (tile.args,)
+        if packing not in _SWAPPED:
+            return []
+        tiles.append(tile._replace(args=(_SWAPPED[packing], *rest)))
+    return tiles
 
 
 class Bmp(Raster):
@@ -156,21 +182,30 @@ class Tiff(Raster):
         size = stream.seek(0, os.SEEK_END)
         super().__init__(stream, name, kind)
         self.frames: list[int] = []
-        self.ends: list[int] = []
-        with suppress(EOFError):
-            while True:
-                self.image.seek(len(self.ends))
-                tags = self.image.tag_v2
-                if not tags.get(Tag.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
-                    self.frames.append(len(self.ends))
-                offsets = tags.get(Tag.StripOffsets) or tags[Tag.TileOffsets]
-                counts = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
-                self.ends.append(max(map(sum, zip(offsets, counts, strict=False)), default=0))
-                check_pages(name, max(len(self.frames), len(self.ends) // 4))
-        if max(self.ends) > size:
-            raise damaged(name, kind)
+        for frame, tags in enumerate(self._directories()):
+            offsets = tags.get(Tag.StripOffsets) or tags[Tag.TileOffsets]
+            counts = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
+            if any(offset + count > size for offset, count in zip(offsets, counts, strict=False)):
+                raise damaged(name, kind)
+            if not tags.get(Tag.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
+                self.frames.append(frame)
+            check_pages(name, max(len(self.frames), frame // _FRAMES_A_PAGE))
         self.frames = self.frames or [0]
         self.pages = len(self.frames)
+
+    def _directories(self) -> Iterator[TiffImagePlugin.ImageFileDirectory_v2]:
+        """Each frame's tags. Pillow's own walk takes a truncated directory for the last one."""
+        self.stream.seek(0)
+        header = self.stream.read(16)
+        tags = TiffImagePlugin.ImageFileDirectory_v2(header if b"+" in header[2:4] else header[:8])
+        seen = set()
+        while tags.next and tags.next not in seen:
+            seen.add(self.stream.seek(tags.next))
+            tags.next = -1
+            tags.load(self.stream)
+            if tags.next == -1:
+                raise damaged(self.name, self.kind)
+            yield tags
 
     def check(self) -> None:
         for page in reversed(range(self.pages)):
@@ -180,6 +215,8 @@ class Tiff(Raster):
 
     def _seek(self, page: int) -> None:
         self.image.seek(self.frames[page])
+        if self.image.tag_v2.get(Tag.ResolutionUnit) == _NO_UNIT:
+            self.image.info.pop("dpi", None)  # Pillow keeps that of the page before
 
     def _stored_size(self) -> tuple[int, int]:
         return self.image.tag_v2[Tag.ImageWidth], self.image.tag_v2[Tag.ImageLength]

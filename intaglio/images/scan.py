@@ -54,7 +54,17 @@ def believed_dpi(stated: float) -> float | None:
     """A stated resolution, unless it is a placeholder. Storage per metre turns 300 into 299.9994."""
     if not _PLAUSIBLE_DPI[0] <= stated <= _PLAUSIBLE_DPI[1] or round(stated) in _PLACEHOLDER_DPI:
         return None
-    return float(round(stated)) if abs(stated - round(stated)) < stated * 3e-4 else round(stated, 2)
+    return (
+        float(round(stated)) if abs(stated - round(stated)) < max(0.02, stated * 3e-4) else round(stated, 2)
+    )
+
+
+def shrunk(width: int, height: int, dpi: float | None, longest: int | None) -> tuple[int, int, float | None]:
+    """A page's size and resolution when no side may be over `longest`."""
+    if longest is None or max(width, height) <= longest:
+        return width, height, dpi
+    shrink = longest / max(width, height)
+    return max(1, round(width * shrink)), max(1, round(height * shrink)), dpi and dpi * shrink
 
 
 def png(pixels: Pixels, dpi: float | None = None) -> bytes:

@@ -4,11 +4,12 @@ import io
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
 from intaglio.images.scan import Pixels, strips
 
-_USUAL_BITS = (8, 10, 12, 14, 16, 32)
+_USUAL_BITS = (1, 8, 10, 12, 14, 16, 32)
 
 
 def flatten(image: Image.Image, *, white_is_zero: bool = False) -> Pixels:
@@ -29,13 +30,31 @@ def flatten(image: Image.Image, *, white_is_zero: bool = False) -> Pixels:
     return pixels
 
 
+def join_bytes(high: Image.Image, low: Image.Image) -> Image.Image:
+    """Scale 16-bit colour by the bits that it fills. The result replaces `high`."""
+
+    def values(rows: slice, part: Image.Image) -> NDArray[np.uint16]:
+        joined = np.array(high.crop((0, rows.start, high.width, rows.stop)), np.uint16) << 8
+        return np.bitwise_or(joined, np.asarray(part))
+
+    white = _white_level(max(int(values(rows, part).max()) for rows, part in _parts(low)))
+    for rows, part in _parts(low):
+        levels = np.rint(values(rows, part) * (255 / white)).astype(np.uint8)
+        high.paste(Image.fromarray(levels), (0, rows.start))
+    return high
+
+
+def _white_level(brightest: float, slack: float = 1) -> float:
+    """The top of the fewest usual bits that hold the values, as a 12-bit sensor fills only part of 16."""
+    return next((2**bits - 1 for bits in _USUAL_BITS if brightest <= (2**bits - 1) * slack), brightest)
+
+
 def _parts(image: Image.Image) -> Iterator[tuple[slice, Image.Image]]:
     for rows in strips(*image.size):
         yield rows, image.crop((0, rows.start, image.width, rows.stop))
 
 
 def _deep_grey(image: Image.Image, white_is_zero: bool) -> Callable[[Image.Image], Pixels]:
-    """Scale by the fewest usual bits that hold the values, as a 12-bit sensor fills only part of 16."""
     low = high = 0.0
     for _, part in _parts(image):
         values = np.asarray(part)
@@ -44,8 +63,7 @@ def _deep_grey(image: Image.Image, white_is_zero: bool) -> Callable[[Image.Image
         low, high = min(low, float(values.min(initial=0))), max(high, float(values.max(initial=0)))
     # Filtering leaves floats a little outside their range.
     slack = 1.25 if image.mode == "F" else 1
-    ranges = [1, *(2**bits - 1 for bits in _USUAL_BITS)]
-    white = next((top for top in ranges if high <= top * slack), high)
+    white = _white_level(high, slack)
     black = 0.0
     if low < (1 - slack) * white:
         black, white = low, high

@@ -6,10 +6,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from intaglio.errors import BadInput
 from intaglio.tables.limits import Row
@@ -17,6 +15,7 @@ from intaglio.tables.numerals import is_number
 
 # What a spreadsheet would run as a formula. An apostrophe in front keeps it text.
 FORMULA = re.compile(r"'*\s*[-+=@].", re.DOTALL)
+_QUOTED = re.compile(r'(?<![^\t;|, \r\n])"(?:[^"]|"")*+"')
 _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 200_000
@@ -25,9 +24,22 @@ _SAMPLE_ROWS = 100
 
 def decode_text(content: bytes, name: str) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, without its byte-order mark."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in (text := str(match)):
-        raise BadInput(f'{name} is not text in a known encoding. Save it as "CSV UTF-8" or as xlsx.')
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if (null := text.find("\0")) >= 0:
+        line = text.count("\n", 0, null) + 1
+        raise BadInput(
+            f"{name}, line {line} holds a null character, so the file is damaged or is not text. "
+            'Save it as "CSV UTF-8" or as xlsx.'
+        )
+    return tidy(text)
+
+
+def tidy(text: str) -> str:
+    """Remove differences that nobody can see, which would make two ids of one."""
+    if text.isascii():
+        return text
+    for unseen, plain in (("\u00a0", " "), ("\u200b", ""), ("\ufeff", "")):
+        text = text.replace(unseen, plain)
     return unicodedata.normalize("NFC", text)
 
 
@@ -35,40 +47,31 @@ def find_delimiter(text: str) -> tuple[str, str]:
     """The delimiter, and the text with Excel's `sep=` line left blank."""
     if stated := _SEP_LINE.match(text):
         return stated[1], text[stated.end() :]
-    samples = {delimiter: _sample(text, delimiter) for delimiter in "\t;|, "}
+    lines = list(filter(None, re.split("[\r\n]", _QUOTED.sub('""', text[:_SAMPLE_CHARACTERS]))))[
+        :_SAMPLE_ROWS
+    ]
+    agreement = {d: _agreement([line.split(d) for line in lines]) for d in "\t;|,"}
     # A tie goes to the earlier one: commas also stand in numbers and names.
-    best = max("\t;|,", key=lambda delimiter: _agreement(samples[delimiter]))
-    spaced = samples[" "]
-    if _agreement(samples[best]) * 2 <= len(spaced) and _is_spaced_table(spaced, text):
+    best = max(agreement, key=agreement.__getitem__)
+    if agreement[best] * 2 <= len(lines) and _is_spaced_table([line.split() for line in lines]):
         return " ", text
-    if _agreement(samples[best]) == 0:
+    if agreement[best] == 0:
         return ",", text
-    if best == "," and len(samples[","][0]) == 1 and all(is_number(",".join(r)) for r in samples[","][1:]):
+    if best == "," and "," not in lines[0] and all(map(is_number, lines[1:])):
         return ";", text  # one column of numbers with decimal commas
     return best, text
 
 
-def _sample(text: str, delimiter: str) -> list[list[str]]:
-    rows: list[list[str]] = []
-    reader = csv.reader(
-        io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), delimiter=delimiter, skipinitialspace=True
-    )
-    with suppress(csv.Error):  # the full reading reports it
-        rows.extend(islice(filter(None, reader), _SAMPLE_ROWS))
-    return rows
-
-
 def _agreement(rows: list[list[str]]) -> int:
-    """How many rows split into the commonest number of cells, without cutting through quotes."""
-    widths = Counter(len(row) for row in rows if len(row) > 1 and not any(c.count('"') % 2 for c in row))
-    return max(widths.values(), default=0)
+    """How many rows have the commonest number of cells, one cell aside."""
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
-def _is_spaced_table(rows: list[list[str]], text: str) -> bool:
+def _is_spaced_table(rows: list[list[str]]) -> bool:
     """Spaces also stand within cells, so they separate only quoted names or numbers, in even rows."""
-    if not rows or (len(rows[0]) == 1 and not text.startswith('"')):
+    if _agreement(rows) < max(1, len(rows) - 1):
         return False
-    return _agreement(rows) >= max(1, len(rows) - 2) and ('" "' in text or is_number(rows[-1][-1]))
+    return set(rows[0]) == {'""'} or (len(rows[0]) > 1 and any(map(is_number, rows[-1][-1:])))
 
 
 def read_rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, Row]]:

@@ -1,5 +1,6 @@
 """Finding the table among a file's rows: its title, its header and its columns."""
 
+import re
 from statistics import median_low
 
 from intaglio.errors import BadInput
@@ -7,6 +8,9 @@ from intaglio.tables.limits import Row
 from intaglio.tables.numerals import is_number
 
 _SAMPLE_ROWS = 50
+_TOTALS = re.compile(
+    "((grand )?totals?|sum|mean|average|summe|gesamt|mittelwert|moyenne|totaal|totale)[:.]?", re.IGNORECASE
+)
 
 
 def _extent(row: Row) -> int:
@@ -32,12 +36,23 @@ def count_title_rows(lines: list[int], rows: list[Row]) -> int:
     sample = rows[:_SAMPLE_ROWS]
     width = median_low(map(_extent, sample[len(sample) // 2 :]))
     start = next((i for i, row in enumerate(sample) if _filled(row) > 1 or _extent(row) == width > 1), 0)
-    full = next((i for i in range(start, len(sample)) if _extent(sample[i]) >= width), start)
+    wide = (i for i, row in enumerate(sample) if _extent(row) >= width and _filled(row) * 2 > width)
+    full = next((i for i in wide if i >= start), start)
     if full == start or not _names_columns(sample[full], sample[full + 1 :]):
         return start
     # A row that is one cell short may be R's header, above data that are all words.
     set_apart = lines[full] > lines[full - 1] + 1 or any(map(is_number, sample[-1]))
-    return full if set_apart or _extent(sample[full - 1]) < width - 1 else start
+    return full if set_apart or _filled(sample[full - 1]) < width - 1 else start
+
+
+def refuse_totals(name: str, lines: list[int], rows: list[Row]) -> None:
+    """A row of totals would pass for one more item. It is not dropped, since an item may bear the name."""
+    label, *values = filter(None, rows[-1])
+    totals = _TOTALS.fullmatch(label) and all(map(is_number, values))
+    if totals and len(rows) > 1 and not any(label in row for row in rows[1:-1]):
+        raise BadInput(
+            f'{name}, line {lines[-1]}: "{label}" looks like a row of totals. Delete it, or rename the item.'
+        )
 
 
 def has_header(rows: list[Row]) -> bool:

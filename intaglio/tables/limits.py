@@ -35,6 +35,4 @@ def filled_rows(name: str, numbered: Iterable[tuple[int, Row]]) -> tuple[list[in
         if any(row):
             lines.append(line)
             rows.append(row)
-    if not rows:
-        raise BadInput(f"{name} is empty: none of its cells is filled in.")
     return lines, rows

@@ -32,7 +32,7 @@ def read_table(source: Source, name: str | None = None, *, header: bool | None =
     if content.startswith(b"PK\x03\x04"):
         from intaglio.tables.workbook import read_workbook
 
-        lines, rows = read_workbook(content, name)
+        name, lines, rows = read_workbook(content, name)
         decimal_point, from_r = True, False
     else:
         delimiter, text = find_delimiter(decode_text(content, name))
@@ -41,6 +41,9 @@ def read_table(source: Source, name: str | None = None, *, header: bool | None =
         # Elsewhere one cell too many in each row is more likely a decimal comma or a missing name.
         from_r = delimiter in "\t " or text.startswith('"')
 
+    if not rows:
+        raise BadInput(f"{name} is empty: none of its cells is filled in.")
+    layout.refuse_totals(name, lines, rows)
     start = layout.count_title_rows(lines, rows)
     lines, rows = lines[start:], rows[start:]
     if not (layout.has_header(rows) if header is None else header):
