@@ -92,7 +92,7 @@ class Raster:
         return Image.Exif()
 
     def _orientation(self) -> int:
-        orientation = self._exif().get(Tag.Orientation)
+        orientation = self._exif().get(Tag.Orientation, 1)
         return int(orientation) if orientation in range(1, 9) else 1
 
     def _stated_dpi(self) -> tuple[float, float]:

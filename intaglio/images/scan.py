@@ -27,9 +27,10 @@ class Scan:
         """Luma, as ITU-R BT.601 defines it."""
         if self.pixels.ndim == 2:
             return self.pixels
-        grey = np.empty(self.pixels.shape[:2], np.uint8)
-        for rows in strips(grey.shape[1], grey.shape[0]):
-            grey[rows] = Image.fromarray(self.pixels[rows]).convert("L")
+        height, width = self.pixels.shape[:2]
+        grey = np.empty((height, width), np.uint8)
+        for rows in strips(width, height):
+            grey[rows] = np.asarray(Image.fromarray(self.pixels[rows]).convert("L"))
         return grey
 
 

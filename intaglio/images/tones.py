@@ -34,8 +34,10 @@ def join_bytes(high: Image.Image, low: Image.Image) -> Image.Image:
     """Scale 16-bit colour by the bits that it fills. The result replaces `high`."""
 
     def values(rows: slice, part: Image.Image) -> NDArray[np.uint16]:
-        joined = np.array(high.crop((0, rows.start, high.width, rows.stop)), np.uint16) << 8
-        return np.bitwise_or(joined, np.asarray(part))
+        joined = np.array(high.crop((0, rows.start, high.width, rows.stop)), np.uint16)
+        joined <<= 8
+        joined |= np.asarray(part)
+        return joined
 
     white = _white_level(max(int(values(rows, part).max()) for rows, part in _parts(low)))
     for rows, part in _parts(low):

@@ -4,7 +4,7 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -87,7 +87,8 @@ def _rows(book: CalamineWorkbook, title: str, digits: dict[int, int], name: str)
     sheet = book.get_sheet_by_name(title, load_merged_cells=False)
     lines, columns = (index + 1 for index in sheet.end or (0, 0))
     check_size(name, lines, columns, lines * columns)
-    for line, cells in enumerate(sheet.to_python(skip_empty_area=False, preserve_errors=True), 1):
+    values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for line, cells in enumerate(values, 1):
         row = tuple(map(_text, cells))
         if digits:
             row = tuple(c.zfill(digits.get(i, 0)) if c.isdigit() else c for i, c in enumerate(row))

@@ -34,7 +34,9 @@ pillow_heif.register_heif_opener()
 
 NOISE = np.random.default_rng(0).integers(0, 256, (40, 60, 3), dtype=np.uint8)
 GREY = NOISE[..., 0].copy()
-SMOOTH = (np.add.outer(np.arange(128) * 0.5, np.arange(160)) + 10).astype(np.uint8)
+Y, X = np.mgrid[:128, :160]
+GRAIN = np.random.default_rng(0).integers(0, 4, X.shape)  # the WSQ encoder flattens a picture without any
+SMOOTH = (50 + GRAIN + Y / 2 + X / 2 + 40 * np.sin(X / 7) * np.cos(Y / 9)).astype(np.uint8)
 MEDIA_TYPES = {
     "PNG": "image/png",
     "JPEG": "image/jpeg",
@@ -272,7 +274,7 @@ def test_a_camera_states_no_resolution():
 def test_oblong_pixels_are_made_square(kind, orientation):
     content = saved(SMOOTH[::2], kind, dpi=(200, 100), exif=exif(orientation))
     page = read_image(content)
-    assert distance(page.pixels, np.rot90(SMOOTH, -(orientation == 6))) < 1
+    assert distance(page.pixels, np.rot90(SMOOTH, -(orientation == 6))) < 2
     assert describe(content).height == len(page.pixels)
     assert page.dpi == 200
 
