@@ -19,7 +19,13 @@ MINIMUM_WRITERS = 8
 """Background writers with two or more loops of a letter, once the people in the case are left out."""
 HARMONICS = 4
 MOST_HARMONICS = 16
-SHRINKAGES = (0.5, 0.0)
+LOOP_WEIGHT = 0.7
+"""What a loop counts for in the score, since the loops of one sitting are not independent."""
+CANDIDATES = ((3, 0.7), (1, 0.7), (math.inf, 0.7), (3, 0.2))
+"""The models tried, in order of preference: a factor on the fitted nw − 2p − 2, and the shrinkage of B.
+
+The fitted nw takes a few odd loops for a writer's habit of varying, so a stiffer W usually does better.
+"""
 CLEAR_GAIN = 0.9
 """A later candidate model replaces an earlier one only if its Cllr is at most this share of the other's."""
 
@@ -176,10 +182,20 @@ class Population:
             self._fits[design] = self._fit(design, progress)
         return self._fits[design]
 
+    def _candidates(self, design: Design, writers: Samples) -> list[tuple[float, float]]:
+        if self.background.nw is not None:
+            return list(dict.fromkeys((self.background.nw, shrinkage) for _, shrinkage in CANDIDATES))
+        if design.letters not in self._nw:
+            self._nw[design.letters] = fit_nw(writers)
+        least = 2 * len(self.background.columns) + 2
+        return [
+            (least + factor * (self._nw[design.letters] - least), shrinkage)
+            for factor, shrinkage in CANDIDATES
+        ]
+
     def _fit(self, design: Design, progress: Progress) -> Fit:
         letters = np.array(design.letters)
         writers = self.background.samples.take(self.members, letters)
-        everyone = np.ones((1, len(self.members)))
 
         mock, owners, paged = self.background.mock_samples(design)
         paged = np.intersect1d(paged, self.members)
@@ -192,27 +208,24 @@ class Population:
         weights = np.ones((len(trials.held_out), len(self.members)))
         weights[:, tried] -= trials.held_out
 
-        if self.background.nw is not None:
-            kinds = [self.background.nw]
-        else:
-            if design.letters not in self._nw:
-                self._nw[design.letters] = fit_nw(writers, fit_models(writers, everyone, 0))
-            kinds = [self._nw[design.letters], math.inf]
-        candidates: list[Choice] = []
-        for shrinkage in SHRINKAGES:
-            models = fit_models(writers, weights, shrinkage)
-            for nw in kinds:
-                progress(len(candidates) / len(SHRINKAGES) / len(kinds), "Calibrating on the background")
-                values = scores(mock, trials.comparisons, models, nw)
-                same, different = values[trials.same], values[~trials.same]
-                line = calibrate(same, different, len(tried))
-                cost = cllr(line.log10_lr(same), line.log10_lr(different))
-                candidates.append(Choice(nw, shrinkage, values, line, cost))
+        models = {
+            shrinkage: fit_models(writers, weights, shrinkage) for shrinkage in {s for _, s in CANDIDATES}
+        }
+        counted, kinds = mock.weighted(LOOP_WEIGHT), self._candidates(design, writers)
+        candidates = []
+        for done, (nw, shrinkage) in enumerate(kinds):
+            progress(done / len(kinds), "Calibrating on the background")
+            values = scores(counted, trials.comparisons, models[shrinkage], nw)
+            same, different = values[trials.same], values[~trials.same]
+            line = calibrate(same, different, len(tried))
+            candidates.append(
+                Choice(nw, shrinkage, values, line, cllr(line.log10_lr(same), line.log10_lr(different)))
+            )
         best = min(candidates, key=lambda choice: choice.cllr)
         chosen = next(choice for choice in candidates if CLEAR_GAIN * choice.cllr <= best.cllr)
 
         sizes = np.median(mock.counts.sum(axis=1).reshape(-1, 2), axis=0).tolist()
-        model = fit_models(writers, everyone, chosen.shrinkage)
+        model = fit_models(writers, np.ones((1, len(self.members))), chosen.shrinkage)
         return Fit(
             letters, writers, model, chosen, candidates, tried, trials, sizes[0], sizes[1], pages_apart
         )

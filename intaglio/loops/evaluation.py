@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from intaglio.errors import BadInput
-from intaglio.loops.background import Background, Fit, Population, Refusal
+from intaglio.loops.background import LOOP_WEIGHT, Background, Fit, Population, Refusal
 from intaglio.loops.coverage import require_covered
 from intaglio.loops.model import Models, Samples, scores
 from intaglio.loops.sets import Floats, LoopSet, require_alike
@@ -30,7 +30,7 @@ class Case:
 
     @property
     def weights(self) -> tuple[float, float]:
-        """What each reference loop and each questioned loop counts for."""
+        """The share of its loops that the reference counts for, and that the questioned side does."""
         return (
             min(1, STRETCH * self.fit.reference_loops / len(self.reference)),
             min(1, STRETCH * self.fit.questioned_loops / len(self.questioned)),
@@ -41,7 +41,8 @@ class Case:
 
     def scores(self, reference: Samples, questioned: Samples, models: Models) -> Floats:
         """The score of two samples under each of the models."""
-        both = Samples.join([reference.weighted(self.weights[0]), questioned.weighted(self.weights[1])])
+        one, two = (LOOP_WEIGHT * weight for weight in self.weights)
+        both = Samples.join([reference.weighted(one), questioned.weighted(two)])
         comparisons = np.array([(model, 0, 1) for model in range(len(models.mu))])
         return scores(both, comparisons, models, self.fit.chosen.nw)
 

@@ -13,8 +13,10 @@ from numba import njit
 
 from intaglio.loops.sets import Floats, Indices
 
-TAIL = 40.0
-"""The integrand is followed until it has fallen to e⁻⁴⁰ of its peak."""
+TAIL = 30.0
+"""The integrand is followed until it has fallen to e⁻³⁰ of its peak."""
+STEP = 0.75
+"""In widths of the narrowest possible peak. The trapezoid rule's error is about exp(−2π²/STEP²)."""
 
 
 @njit(cache=True, error_model="numpy")
@@ -32,13 +34,16 @@ def _cholesky(A: Floats) -> float:
 
 
 @njit(cache=True, error_model="numpy")
-def _solve_row(L: Floats, M: Floats, row: int) -> None:
-    """Replace one row x of M, from its second entry on, with L⁻¹x."""
+def _solve(L: Floats, M: Floats, columns: int) -> None:
+    """Replace each of the first columns x of M, from its second row on, with L⁻¹x."""
     for i in range(len(L)):
-        rest = M[row, i + 1]
         for k in range(i):
-            rest -= L[i, k] * M[row, k + 1]
-        M[row, i + 1] = rest / L[i, i]
+            factor = L[i, k]
+            for j in range(columns):
+                M[i + 1, j] -= factor * M[k + 1, j]
+        factor = 1 / L[i, i]
+        for j in range(columns):
+            M[i + 1, j] *= factor
 
 
 @njit(cache=True, error_model="numpy")
@@ -72,7 +77,7 @@ def _tridiagonalise(M: Floats, v: Floats, w: Floats) -> None:
 
 @njit(cache=True, error_model="numpy")
 def _ln_mixture(M: Floats, a: float) -> float:
-    """ln E[(1 + q)^−a] by the trapezoid rule in u = ln t, over every u at which a peak can lie.
+    """ln E[(1 + q)^−a] by the trapezoid rule in u = ln(t/a), over every u at which a peak can lie.
 
     M holds |z|² and the tridiagonal T, in a basis whose first axis is z. The pivots d of I + 2tT, taken
     from the last, give its determinant as their product and zᵀ(I + 2tT)⁻¹z as |z|²/d₁.
@@ -81,30 +86,38 @@ def _ln_mixture(M: Floats, a: float) -> float:
     total = 1 + M[0, 1]
     for k in range(1, p + 1):
         total += M[k, k]
-    if not total < math.inf:
+    if not total < 1e30:
         return math.nan
     c = TAIL / a
-    step = 0.5 / math.sqrt(a + 6)
+    step = STEP / math.sqrt(a + 6)
     start = -math.log(total) - c - math.sqrt(2 * c)
-    peak, area = -math.inf, 0.0
-    for node in range(int((math.sqrt(2 * c) - start) / step) + 2):
-        u = start + node * step  # counted from ln a, which keeps a·u − t small for large nw
-        t = a * math.exp(u)
-        g = a * u + a - t
-        if g < peak - TAIL:  # the other terms are negative
-            continue
-        pivot = determinant = 1 + 2 * t * M[p, p]
-        for k in range(p - 1, 0, -1):
-            pivot = 1 + 2 * t * M[k, k] - 4 * t * t * M[k, k + 1] / pivot
-            determinant *= pivot
-            if determinant > 1e200:
-                g -= 0.5 * math.log(determinant)
-                determinant = 1.0
-        g -= 0.5 * math.log(determinant) + t * M[0, 1] / pivot
-        if g > peak:
-            peak, area = g, area * math.exp(peak - g) + 1
-        elif g > peak - TAIL:
-            area += math.exp(g - peak)
+    count = int((math.sqrt(2 * c) - start) / step) + 2
+    rows = np.empty((4, count))
+    t, g, pivot, product = rows[0], rows[1], rows[2], rows[3]
+    for node in range(count):
+        u = start + node * step
+        t[node] = a * math.exp(u)
+        g[node] = a * u + a - t[node]
+        pivot[node] = product[node] = 1.0
+
+    # Nodes run innermost, so that the processor divides for several at once.
+    for k in range(p, 0, -1):
+        diagonal, beside = 2 * M[k, k], 4 * M[k, k + 1] if k < p else 0.0
+        for node in range(count):
+            pivot[node] = 1 + t[node] * (diagonal - t[node] * beside / pivot[node])
+            product[node] *= pivot[node]
+        if k % 9 == 1:  # before the product can overflow
+            for node in range(count):
+                g[node] -= 0.5 * math.log(product[node])
+                product[node] = 1.0
+    peak = -math.inf
+    for node in range(count):
+        g[node] -= t[node] * M[0, 1] / pivot[node]
+        peak = max(peak, g[node])
+    area = 0.0
+    for node in range(count):
+        if not g[node] < peak - TAIL:
+            area += math.exp(g[node] - peak)
     return peak + math.log(area * step) + a * math.log(a) - a - math.lgamma(a)
 
 
@@ -126,7 +139,7 @@ def ln_marginals(
     W itself, and terms that cancel in a ratio are left out.
     """
     p = means.shape[2]
-    A, M = np.empty((p, p)), np.empty((p + 1, p + 1))
+    A, M = np.empty((p, p)), np.zeros((p + 1, p + 1))
     gap, work = np.empty(p + 1), np.empty(p + 1)
     result = np.zeros(len(jobs))
     for job in range(len(jobs)):
@@ -139,7 +152,7 @@ def ln_marginals(
             share = added / n
             for i in range(p):
                 gap[i] = means[two, letter, i] - means[one, letter, i]
-                M[0, i + 1] = math.sqrt(n) * (means[one, letter, i] + share * gap[i] - mu[model, letter, i])
+                M[i + 1, 0] = math.sqrt(n) * (means[one, letter, i] + share * gap[i] - mu[model, letter, i])
             weight = counts[one, letter] * share
 
             if nw == math.inf:
@@ -147,18 +160,18 @@ def ln_marginals(
                     for j in range(i + 1):
                         A[i, j] = U[model, letter, i, j] + n * B[model, letter, i, j]
                 ln_m = 0.5 * (ln_det_U[model, letter] - _cholesky(A))
-                _solve_row(A, M, 0)
+                _solve(A, M, 1)
                 for i in range(p):
-                    ln_m -= 0.5 * M[0, i + 1] ** 2
+                    ln_m -= 0.5 * M[i + 1, 0] ** 2
                 if weight > 0:
                     for i in range(p):
-                        M[0, i + 1] = gap[i]
+                        M[i + 1, 0] = gap[i]
                         for j in range(i + 1):
                             A[i, j] = U[model, letter, i, j]
                     _cholesky(A)
-                    _solve_row(A, M, 0)
+                    _solve(A, M, 1)
                     for i in range(p):
-                        ln_m -= 0.5 * weight * M[0, i + 1] ** 2
+                        ln_m -= 0.5 * weight * M[i + 1, 0] ** 2
                 result[job] += ln_m
                 continue
 
@@ -175,13 +188,11 @@ def ln_marginals(
                 ln_m += math.lgamma(a - i / 2) - math.lgamma((nu - i) / 2)
 
             # With A = LLᵀ, the first row becomes z = √n L⁻¹(x̄ − μ) and the rest L⁻¹(nB)L⁻ᵀ.
-            for i in range(p + 1):
-                _solve_row(A, M, i)
+            _solve(A, M, p + 1)
             for i in range(1, p + 1):
-                for j in range(1, i):
+                for j in range(i):
                     M[i, j], M[j, i] = M[j, i], M[i, j]
-            for i in range(1, p + 1):
-                _solve_row(A, M, i)
+            _solve(A, M, p + 1)
             _tridiagonalise(M, gap, work)
             result[job] += ln_m + _ln_mixture(M, a)
     return result

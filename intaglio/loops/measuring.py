@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 from scipy import ndimage
-from skimage.filters import threshold_otsu
 
 from intaglio.errors import BadInput
 from intaglio.loops.centre_lines import MARGIN, Mask, centre_between_edges, closed_curves, read_stroke, smooth
 from intaglio.loops.fourier import describe, explain, outline, polygon_area, radii
+from intaglio.loops.ink import find_ink
 from intaglio.loops.resolution import area_mm2
 from intaglio.loops.sets import Floats
 from intaglio.methods import Result
@@ -23,7 +22,6 @@ SMALLEST_RADIUS = 4.0
 COARSE_RADIUS = 10.0
 OVERHANG = 1.5
 """Pixels by which a curve may double back along a ray, as pixel steps do, and still count as star-shaped."""
-LEAST_CONTRAST = 25
 MOST_HOLES = 20_000
 MOST_SAMPLES = 4096
 WIDEST_GAP = 100
@@ -58,8 +56,8 @@ class Procedure:
 class Remark:
     """Why a loop was refused, or what to bear in mind about one that was measured.
 
-    Refusals are `blank`, `open`, `filled`, `tiny` and `centre_outside`; warnings are `coarse`, `several`,
-    `not_star_shaped` and `gap_closed`. `at` is the place meant, as (x, y).
+    Refusals are `blank`, `inverted`, `crowded`, `open`, `filled`, `tiny` and `centre_outside`. Warnings are
+    `coarse`, `several`, `not_star_shaped` and `gap_closed`. `at` is the place meant, as (x, y).
     """
 
     code: str
@@ -106,13 +104,13 @@ def measure_loops(
     procedure = procedure or Procedure()
     if not 0 <= close_gap <= WIDEST_GAP:
         raise BadInput(f"A gap to be closed must be from 0 to {WIDEST_GAP} pixels wide.")
-    inkiness = _inkiness(pixels, procedure.light_ink)
+    inkiness = find_ink(pixels, procedure.light_ink)
     if inkiness is None:
         return Measurement([], [Remark("blank", "No ink stands out from the paper. Check the crop.")])
+    if remark := _unreadable(inkiness > 0):
+        return Measurement([], [remark])
     strokes, _ = ndimage.label(inkiness > 0, np.ones((3, 3)))
     boxes = ndimage.find_objects(strokes)
-    if ndimage.label(strokes == 0)[1] > MOST_HOLES:
-        raise BadInput(f"The ink has over {MOST_HOLES:,} holes, so it is not handwriting alone. Crop it.")
 
     found: list[MeasuredLoop | Remark] = []
     for label, box in enumerate(boxes, 1):
@@ -128,24 +126,18 @@ def measure_loops(
     return Measurement(loops, [each for each in found if isinstance(each, Remark)])
 
 
-def _inkiness(pixels: NDArray[Any], light_ink: bool) -> Floats | None:
-    """Above zero on ink and below on paper, with a margin of paper. None for a blank picture."""
-    if pixels.dtype not in (np.uint8, np.bool_) or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)):
-        raise BadInput("A picture must be an array of uint8 grey or RGB values, or a Boolean one.")
-    if not pixels.size:
-        return None
-    grey = np.asarray(Image.fromarray(pixels).convert("L"))
-    counts = np.bincount((255 - grey if light_ink else grey).ravel(), minlength=256)
-    if np.count_nonzero(counts) < 2:
-        return None
-    levels = np.arange(256.0)
-    cut = int(threshold_otsu(hist=counts.astype(float))) + 1
-    ink, paper = (np.average(levels[part], weights=counts[part]) for part in (slice(cut), slice(cut, None)))
-    if paper - ink < LEAST_CONTRAST:
-        return None
-    table = ((ink + paper) / 2 - levels).astype(np.float32)
-    values = (table[::-1] if light_ink else table)[grey]
-    return np.pad(values, MARGIN, constant_values=(ink - paper) / 2)
+def _unreadable(ink: Mask) -> Remark | None:
+    inner = ink[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    if inner.mean() > 0.6 and np.concatenate([*inner[[0, -1]], *inner.T[[0, -1]]]).mean() > 0.9:
+        reason = (
+            "What was taken for ink surrounds the writing. Check whether it is light on dark, and say so."
+        )
+        return Remark("inverted", reason)
+    if ndimage.label(~ink)[1] > MOST_HOLES:
+        return Remark(
+            "crowded", f"The ink has over {MOST_HOLES:,} holes, so it is not handwriting alone. Crop it."
+        )
+    return None
 
 
 def _measure_stroke(
@@ -192,8 +184,6 @@ def _without_loop(
 ) -> list[MeasuredLoop | Remark]:
     """Say whether the ink is filled in or open, and where; or bridge the gap if that was asked for."""
     ink = strokes > 0
-    if ink[MARGIN:-MARGIN, MARGIN:-MARGIN].mean() > 0.9:
-        return [Remark("filled", "Nearly all of the picture is ink. If the ink is light on dark, say so.")]
     largest = strokes == 1 + np.argmax(np.bincount(strokes.ravel())[1:])
     (box,) = ndimage.find_objects(largest.astype(int))
     extent = max(side.stop - side.start for side in box)
@@ -220,9 +210,9 @@ def _without_loop(
         side = DIRECTIONS[round(math.atan2(middle[1] - y, x - middle[0]) / math.tau * 8) % 8]
         width = max(1, math.ceil(gap))
         if width <= close_gap:
-            reason = f"A gap of about {width} pixels at the {side} was closed on the examiner's decision."
+            reason = f"A gap of about {width} px at the {side} was closed on the examiner's decision."
             return [_measure_curve(curve, procedure, [Remark("gap_closed", reason, (x, y))])]
-        reason = f"The loop is open at the {side}, by about {width} pixels. Check the crop, or leave it out."
+        reason = f"The loop is open at the {side}, by about {width} px. Check the crop, or leave it out."
         return [Remark("open", reason, (x, y))]
     return [Remark("open", "The ink encloses no paper: the loop is open, or there is none.", at)]
 

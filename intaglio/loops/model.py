@@ -67,8 +67,8 @@ class Models:
 def fit_models(writers: Samples, weights: Floats, shrinkage: float) -> Models:
     """Fit by moments one model for each row of `weights`, which says how often each writer counts.
 
-    `shrinkage`, from 0 to 1, fades out the correlations between writers' mean features, of which a small
-    background gives little more than noise.
+    `shrinkage`, from 0 to 1, draws B towards the mean of its own diagonal and a multiple of W. A few writers
+    show little but noise in B's correlations, and by chance agree closely in some direction.
     """
     p = writers.means.shape[2]
     present = (writers.counts > 0).astype(float)
@@ -94,8 +94,10 @@ def fit_models(writers: Samples, weights: Floats, shrinkage: float) -> Models:
     whiten = np.linalg.inv(root)
     values, axes = np.linalg.eigh(whiten @ B @ whiten.swapaxes(-1, -2))
     axes = root @ axes
-    B = (axes * np.maximum(values, 0)[..., None, :]) @ axes.swapaxes(-1, -2)
-    return Models(mu, (1 - shrinkage) * B + shrinkage * B * np.eye(p), W)
+    values = np.maximum(values, 0)
+    B = (axes * values[..., None, :]) @ axes.swapaxes(-1, -2)
+    target = (B * np.eye(p) + matrices(values.mean(axis=-1)) * W) / 2
+    return Models(mu, (1 - shrinkage) * B + shrinkage * target, W)
 
 
 def _ln_marginals(samples: Samples, jobs: Indices, mu: Floats, B: Floats, U: Floats, nw: float) -> Floats:
@@ -120,10 +122,11 @@ def scores(samples: Samples, comparisons: Indices, models: Models, nw: float) ->
     return result
 
 
-def fit_nw(writers: Samples, model: Models) -> float:
+def fit_nw(writers: Samples) -> float:
     """The nw that maximises Σ ln m over the writers: the smaller it is, the more they differ in W."""
     from scipy.optimize import minimize_scalar
 
+    model = fit_models(writers, np.ones((1, len(writers.counts))), 0)
     least = 2 * model.W.shape[-1] + 2
     jobs = np.array([(0, writer, -1) for writer in range(len(writers.counts))])
 

@@ -44,7 +44,7 @@ def ratio_result(ratio: Ratio, scale: VerbalScale, progress: Progress) -> Result
         if weight < 1:
             notes.append(
                 f"There are more {side} loops than the background's writers could match in the calibration, "
-                f"so each counts for {weight:.2f} of a loop."
+                f"so they count for {weight:.0%} of their number."
             )
     low, high = np.quantile(resampled_ratios(case, portion(progress, 0, 0.7)), [0.05, 0.95]).tolist()
     omitted = omissions(case, portion(progress, 0.7, 1))

@@ -4,8 +4,8 @@ Columns are `writer`; optionally `page`, `character`, `loop`, `procedure` and `u
 coefficients `a1, b1, …` divided by √area, or raw coefficients `a0, a1, b1, …`. Others are ignored.
 """
 
-import itertools
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from intaglio.tables import Table, read_table
 
 NORMALISED = "imported: area and normalised coefficients"
 RAW = "imported: raw coefficients"
+LARGEST = 1e12
 
 
 def read_loops(
@@ -31,16 +32,15 @@ def read_loops(
     table = read_table(source, name)
     if not table.rows:
         raise BadInput(f"{table.name} has no loops: there are no rows below its header.")
-    orders = list(
-        itertools.takewhile(lambda k: _has(table, f"a{k}") or _has(table, f"b{k}"), itertools.count(1))
-    )
+    named = (re.fullmatch(r"[ab](\d{1,4})", column.lower().replace(" ", "")) for column in table.columns)
+    orders = range(1, 1 + max((int(match[1]) for match in named if match), default=0))
     raw = not _has(table, "area")
     if not orders or (raw and not _has(table, "a0")):
         raise BadInput(
             f"{table.name} is not a table of loops. It needs the columns area, a1, b1, a2, b2 … with "
             "coefficients divided by √area, or a0, a1, b1, a2, b2 … with raw ones."
         )
-    a, b = (np.column_stack([table.numbers(f"{series}{k}") for k in orders]) for series in "ab")
+    a, b = (np.column_stack([_numbers(table, f"{series}{k}") for k in orders]) for series in "ab")
     if raw:
         # Sized as the circle of the mean radius, the features are ln a₀ and each coefficient over a₀.
         root = _sizes(table, "a0")[:, None] * math.sqrt(math.pi)
@@ -48,6 +48,11 @@ def read_loops(
         a0 = np.full(len(a), 1 / math.sqrt(math.pi))
     else:
         areas = _sizes(table, "area")
+        if _has(table, "a0") and np.median(table.numbers("a0")) > 1:
+            raise BadInput(
+                f"{table.name} has an area, but its a0 shows that the coefficients are not divided by √area. "
+                "Divide them, or delete the column area."
+            )
         a0 = np.sqrt(np.maximum(1 / math.pi - (a**2 + b**2).sum(axis=1) / 2, 0))
 
     writers = _texts(table, "writer", writer, complete=True)
@@ -82,8 +87,15 @@ def _has(table: Table, column: str) -> bool:
     return table.find(column) is not None
 
 
-def _sizes(table: Table, column: str) -> Floats:
+def _numbers(table: Table, column: str) -> Floats:
     values = table.numbers(column)
+    for row in np.flatnonzero(np.abs(values) > LARGEST)[:1].tolist():
+        raise table.fault(row, column, f"{values[row]:g} is too large to be a loop's. Correct it.")
+    return values
+
+
+def _sizes(table: Table, column: str) -> Floats:
+    values = _numbers(table, column)
     for row in np.flatnonzero(values <= 0)[:1].tolist():
         raise table.fault(row, column, f"a loop's size must be above zero, and this is {values[row]:g}.")
     return values

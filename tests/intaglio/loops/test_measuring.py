@@ -105,6 +105,15 @@ def test_colour_light_ink_and_padding_change_nothing(draw):
         assert coefficients(found.loops[0]) == pytest.approx(coefficients(plain), abs=0.001)
 
 
+def test_uneven_light_grain_and_a_pale_upstroke_do_not_break_a_loop(draw):
+    ink = np.pad(1 - draw(OVAL, grey=True) / 255, 30)
+    ink[:, :60] *= 0.5
+    light = np.linspace(130, 245, ink.shape[1])[::-1]
+    picture = light * (1 - 0.7 * ink) + np.random.default_rng(0).normal(0, 3, ink.shape)
+    (loop,) = measure_loops(picture.clip(0, 255).astype(np.uint8)).loops
+    assert coefficients(loop) == pytest.approx(expected("oval"), abs=0.002)
+
+
 def test_thinned_input_is_taken_as_it_is(draw):
     thin = ~skeletonize(draw(OVAL) < 128)
     for procedure in (Procedure(thinned=True), Procedure()):
@@ -159,6 +168,8 @@ def test_each_loop_that_cannot_be_described_has_its_reason(draw):
         "tiny": draw(CIRCLE, radius=3, pen=2),
         "centre_outside": draw(band(0.7, 300), radius=80),
         "open": draw(LINE),
+        "inverted": 255 - draw(CIRCLE),
+        "crowded": np.tile([[True, False], [False, True]], (110, 110)),
     }
     for code, picture in pictures.items():
         found = measure_loops(picture)

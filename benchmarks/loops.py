@@ -1,0 +1,176 @@
+"""Accuracy and speed of the loop method: `python benchmarks/loops.py DATA [PART...]`."""
+
+import argparse
+import json
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.special import gammaln, logsumexp, multigammaln
+
+from intaglio import loops
+from intaglio.images import read_image
+from intaglio.loops import Background, LoopSet, analyses
+from intaglio.progress import silent
+
+Job = tuple[LoopSet, LoopSet, Background]
+
+
+def character_o(data: Path) -> Iterator[Job]:
+    """Each page of each writer against the other four pages of each; the background is all other writers."""
+    table = loops.read_loops(data / "loops/character_o.csv")
+    background = Background(table)
+    for page in np.unique(table.pages):
+        yield table[table.pages != page], table[table.pages == page], background
+
+
+def iam_loops(data: Path) -> Iterator[Job]:
+    """Within each of five folds, the first half of a writer's rows against the next two blocks of 20."""
+    table = loops.read_loops(data / "loops/iam_loops.csv").distinct()
+    writers = sorted(set(table.writers.tolist()), key=int)
+    for fold in range(5):
+        background = Background(table[~np.isin(table.writers, writers[fold::5])])
+        own = [np.flatnonzero(table.writers == writer) for writer in writers[fold::5]]
+        reference = table[np.concatenate([rows[: len(rows) // 2] for rows in own])]
+        for start in (0, 20):
+            blocks = [rows[len(rows) // 2 + start :][:20] for rows in own]
+            yield reference, table[np.concatenate(blocks)], background
+
+
+def weigh_jobs(jobs: Iterable[Job]) -> list[loops.Comparison]:
+    return [comparison for job in jobs for comparison in loops.compare_writers(*job)]
+
+
+def summary(comparisons: list[loops.Comparison]) -> dict[str, Any]:
+    """A refusal counts as a ratio of 1."""
+    ratios = np.array([each.log10_lr or 0.0 for each in comparisons])
+    one_writer = np.array([each.reference == each.questioned for each in comparisons])
+    same, different = ratios[one_writer], ratios[~one_writer]
+    lower, upper = np.array([each.bounds for each in comparisons if each.bounds]).T
+    return {
+        "same": len(same),
+        "different": len(different),
+        "refused": sum(each.log10_lr is None for each in comparisons),
+        "Cllr": loops.cllr(same, different),
+        "Cllr min": loops.cllr_min(same, different),
+        "different above 10": loops.misleading_rates(same, different, 10)[1],
+        "different above 100": loops.misleading_rates(same, different, 100)[1],
+        "same below 1/10": loops.misleading_rates(same, different, 10)[0],
+        "lower bounds": [loops.ratio_text(value) for value in np.quantile(lower, [0, 0.5, 1])],
+        "upper bounds": [loops.ratio_text(value) for value in np.quantile(upper, [0, 0.5, 1])],
+    }
+
+
+def digilets(data: Path) -> dict[str, Any]:
+    """From images of the letter o: each writer's fifth against the first four of each, in five folds."""
+    with np.load(data / "handwriting/digilets.npz") as archive:
+        rows = archive["character"] == "o"
+        images, writers, ranks = (archive[name][rows] for name in ("images", "writer", "qrank"))
+    found, remarks = [], Counter[str]()
+    for index, (image, writer) in enumerate(zip(images, writers.tolist(), strict=True)):
+        measurement = loops.measure_loops(image)
+        if not measurement.loops:
+            remarks[f"refused: {measurement.refused[0].code}"] += 1
+            continue
+        loop = max(measurement.loops, key=lambda loop: loop.area_px)
+        remarks.update(f"warned: {warning.code}" for warning in loop.warnings)
+        area = loops.area_mm2(loop.area_px, loops.ruler_dpi(pixels=6, millimetres=1))
+        found.append(loops.Loop(str(index), writer, "", "o", area, loop.a.tolist(), loop.b.tolist()))
+    table = LoopSet.of(found, loops.Procedure().name, loops.MILLIMETRES)
+    questioned = ranks[table.labels.astype(int)] >= 0
+
+    names, comparisons = sorted(set(writers.tolist())), []
+    for fold in (names[start::5] for start in range(5)):
+        inside = np.isin(table.writers, fold)
+        job = table[inside & ~questioned], table[inside & questioned], Background(table[~inside])
+        weighed = {(each.reference, each.questioned): each for each in weigh_jobs([job])}
+        pairs = [(one, two) for one in fold for two in fold]
+        comparisons += [weighed.get(pair, loops.Comparison(*pair, None, "no loop")) for pair in pairs]
+    return {"images": len(images), "measured": len(table), **remarks, **summary(comparisons)}
+
+
+def pages(data: Path) -> dict[str, Any]:
+    """The loops of whole pages scanned at 300 dpi."""
+    paths = sorted((data / "handwriting/pages").glob("w0001_*.png"))
+    counts = Counter[str](pages=len(paths))
+    for path in paths:
+        measurement = loops.measure_loops(read_image(path).grey)
+        counts["measured"] += len(measurement.loops)
+        counts.update(f"warned: {each.code}" for loop in measurement.loops for each in loop.warnings)
+        counts.update(f"refused: {each.code}" for each in measurement.refused)
+    return dict(counts)
+
+
+def plain_numpy(reference: Any, questioned: Any, mu: Any, B: Any, U: Any, nw: float) -> float:
+    """The same integral by a generalised eigenproblem, written straight from its formula."""
+
+    def ln_m(X: Any) -> float:
+        (n, p), mean = X.shape, X.mean(axis=0)
+        nu, A = nw - p - 1, U + (X - mean).T @ (X - mean)
+        a = (nu + n) / 2
+        roots, V = eigh(n * B, A)
+        roots, z2, c = np.maximum(roots, 0), n * (V.T @ (mean - mu)) ** 2, 40 / a
+        step, reach = 0.5 / math.sqrt(a + 6), math.sqrt(2 * c)
+        u = math.log(a) + np.arange(-math.log(1 + roots.sum() + z2.sum()) - c - reach, reach + step, step)
+        t = np.exp(u)[:, None]
+        g = a * u - t[:, 0] - (np.log1p(2 * t * roots) / 2 + t * z2 / (1 + 2 * t * roots)).sum(axis=1)
+        ln_C = multigammaln(a, p) - multigammaln(nu / 2, p) - n * p / 2 * math.log(math.pi)
+        ln_C += nu / 2 * np.linalg.slogdet(U)[1] - a * np.linalg.slogdet(A)[1]
+        return float(ln_C - gammaln(a) + logsumexp(g) + math.log(step))
+
+    return ln_m(np.vstack([reference, questioned])) - ln_m(reference) - ln_m(questioned)
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    start = time.process_time()
+    for _ in range(repeats):
+        work()
+    return (time.process_time() - start) / repeats
+
+
+def speed(data: Path) -> dict[str, Any]:
+    cases = json.loads((data / "loops/oracle.json").read_text())["cases"]
+    case = next(case for case in cases if case["name"] == "character_o_same_writer")
+    arguments = [*(np.array(case[key]) for key in ("reference", "questioned", "mu", "B", "U")), case["nw"]]
+    difference = abs(loops.ln_likelihood_ratio(*arguments) - plain_numpy(*arguments))
+    ours = seconds(lambda: loops.ln_likelihood_ratio(*arguments), 1000)
+    plain = seconds(lambda: plain_numpy(*arguments), 1000)
+
+    table = loops.read_loops(data / "loops/iam_loops.csv")
+    own = table[table.writers == table.writers[0]]
+    sets = {"reference": own[:100], "questioned": own[100:120], "background": table}
+    inputs = {name: each.snapshot() for name, each in sets.items()}
+    return {
+        "one ratio, ms": ours * 1000,
+        "plain NumPy, ms": plain * 1000,
+        "times as fast": plain / ours,
+        "difference in ln LR": difference,
+        "whole evaluation, s": seconds(lambda: analyses.evaluate.run(inputs, {}, silent)),
+        "validation, s": seconds(lambda: analyses.validate.run(inputs, {}, silent)),
+    }
+
+
+PARTS: dict[str, Callable[[Path], dict[str, Any]]] = {
+    "character_o": lambda data: summary(weigh_jobs(character_o(data))),
+    "iam_loops": lambda data: summary(weigh_jobs(iam_loops(data))),
+    "digilets": digilets,
+    "pages": pages,
+    "speed": speed,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public reference data")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    options = parser.parse_args()
+    for part in options.parts or PARTS:
+        started = time.process_time()
+        figures = PARTS[part](options.data)
+        print(f"{part} ({time.process_time() - started:.1f} s of CPU)")
+        for name, value in figures.items():
+            print(f"  {name:24} {value:.3g}" if isinstance(value, float) else f"  {name:24} {value}")
