@@ -1,0 +1,1 @@
+"""Units, people, their roles and how they sign in."""

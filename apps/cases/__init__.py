@@ -1,0 +1,1 @@
+"""Cases, with their members, people, exhibits and requests for examination."""
