@@ -1,0 +1,1 @@
+"""The one analysis record: frozen inputs, a queue, progress and a result."""

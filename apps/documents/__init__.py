@@ -1,0 +1,1 @@
+"""The one way in for files, and the files of exhibits."""
