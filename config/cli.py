@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import intaglio.commands
+from config import server
 from intaglio.errors import BadInput
 
 
@@ -28,6 +29,8 @@ def main() -> None:
     """Examine forged documents, handwriting, fingerprints and banknotes."""
 
 
+for command in (server.serve, server.worker, server.manage):
+    main.add_command(command)
 for module in pkgutil.iter_modules(intaglio.commands.__path__, "intaglio.commands."):
     for command in vars(import_module(module.name)).values():
         if isinstance(command, click.Command):

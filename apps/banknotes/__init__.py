@@ -1,0 +1,1 @@
+"""Suspect banknotes and their reference sets."""

@@ -1,0 +1,1 @@
+"""Fingerprints, screened for alteration."""

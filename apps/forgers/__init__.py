@@ -1,0 +1,1 @@
+"""Document models, seizures and the forgers behind them."""

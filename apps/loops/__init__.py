@@ -1,0 +1,1 @@
+"""Measured loops, background populations and likelihood ratios."""

@@ -1,0 +1,1 @@
+"""Reports, their review and their release."""

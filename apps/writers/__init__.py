@@ -1,0 +1,1 @@
+"""Writers, their documents and the characters cut from them."""

@@ -1,0 +1,40 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.driving import open_page, sign_in
+from tests.installation import serving
+
+expect.set_options(timeout=120_000)  # A first analysis may have a kernel to compile.
+
+
+@pytest.fixture(scope="package")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="package")
+def demonstration(browser, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("browser") / "demonstration", "--demo") as installation:
+        yield installation
+    assert "Traceback" not in installation.log.read_text()
+
+
+@pytest.fixture
+def visit(browser, demonstration):
+    """`visit("officer", phone=True)` is a page signed in as that role. A console error fails the test."""
+    opened, errors = [], []
+
+    def visit(role, phone=False):
+        opened.append(open_page(browser, demonstration.url, errors, phone))
+        return sign_in(opened[-1], demonstration.account(role))
+
+    yield visit
+    for page in opened:
+        page.context.close()
+    assert errors == []

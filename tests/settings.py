@@ -1,0 +1,16 @@
+"""The product's settings in a throw-away folder. DATABASE_URL still chooses the database."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["INTAGLIO_DATA"] = tempfile.mkdtemp(prefix="intaglio-tests-")
+atexit.register(shutil.rmtree, os.environ["INTAGLIO_DATA"], ignore_errors=True)
+
+from config.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+SECOND_FACTOR_REQUIRED = False
+WHITENOISE_AUTOREFRESH = True  # Or every test client would list the static files first.
+TIME_ZONE = "Europe/Madrid"
