@@ -60,7 +60,7 @@ def cost(work: Callable[[Path], object], path: Path) -> str:
 
 
 def main() -> None:
-    image = [describe, preview, read_image]
+    image: list[Callable[[Path], object]] = [describe, preview, read_image]
     plan: dict[str, list[Callable[[Path], object]]] = {
         "commas.csv": [all_numbers, plain_csv],
         "semicolons.csv": [all_numbers],
