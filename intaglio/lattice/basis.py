@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from intaglio.errors import BadInput
 from intaglio.lattice.bitsets import NONE, ONE, aligned, bit, kernel, lowest, narrow, spoiled, take_highest
-from intaglio.lattice.concepts import SLICE, TooManyConcepts, prepare, start_stack
+from intaglio.lattice.concepts import SLICE, prepare, start_stack
 from intaglio.lattice.signatures import Pattern, as_cells, attributes_of, pack, unpack
 from intaglio.progress import Progress, silent
 
-MAX_IMPLICATIONS = 50_000
-MAX_VISITED = 50_000_000
-"""The walk passes every concept."""
+MAX_IMPLICATIONS = 100_000
+MAX_WORK = 1 << 33
+"""Vector operations: about half a minute. The walk passes every concept, however few the implications."""
 
 
 @dataclass(frozen=True)
@@ -52,17 +52,16 @@ def canonical_basis(
     )
     arrays = (context.present, context.absent, context.attributes)
     stack = start_stack(context, levels)
-    level = visited = 0
-    while level >= 0 and size <= limit:
-        progress(max(size / (limit + 1), visited / MAX_VISITED), f"{size:,} implications found")
-        level, size, seen = _walk(arrays, stack, level, premises, conclusions, size, scratch, SLICE)
-        visited += seen
-        if visited > MAX_VISITED:
-            raise TooManyConcepts(MAX_VISITED)
-    if size > limit:
+    level = work = 0
+    while level >= 0 and size <= limit and work < MAX_WORK:
+        progress(max(size / (limit + 1), work / MAX_WORK), f"{size:,} implications found")
+        level, size = _walk(arrays, stack, level, premises, conclusions, size, scratch, SLICE)
+        work += SLICE
+    if level >= 0 or size > limit:
+        cause = f"more than {limit:,} implications" if size > limit else "too many concepts to search"
         raise BadInput(
-            f"This table has more than {limit:,} implications, so the work was stopped. Ask what one "
-            "partial signature implies instead, or keep fewer checks."
+            f"This table has {cause}, so the work was stopped. Ask what one partial signature implies "
+            "instead, use reproduced checks alone (the classic basis), or keep fewer checks."
         )
 
     before, after = np.zeros((2, size, 2 * cells.shape[1]), bool)
@@ -83,18 +82,17 @@ def canonical_basis(
 @kernel
 def _walk(
     context: Any, stack: Any, level: int, premises: Any, conclusions: Any, size: int, scratch: Any, work: int
-) -> tuple[int, int, int]:
+) -> tuple[int, int]:
     """Walk the sets that the implications found so far close, subsets first, as `walk_concepts` does.
 
     Such a set is an intent or else the premise of the next implication (as in LinCbO, Janoštík, Konečný and
     Krajča 2021). Premises are stored 64 abreast, so one vector test finds those that a set contains.
-    `applied` marks the implications that a level has used. Returns the level, the size and the intents seen.
+    `applied` marks the implications that a level has used. Returns the level and the size of the basis.
     """
     present, absent, attributes = context
     words, places, counts, intents, todo, alive, asleep = stack
     applied, outside, in_order = scratch
     blocks = len(attributes)
-    seen = 0
     while level >= 0 and size < len(conclusions) and work > 0:
         j = take_highest(todo, level, blocks)
         if j < 0:
@@ -154,5 +152,5 @@ def _walk(
             alive[below, b] = NONE
         alive[level, home] |= bit(j)
         counts[below] = count
-        level, seen = below, seen + 1
-    return level, size, seen
+        level = below
+    return level, size

@@ -4,18 +4,38 @@ A set of rows (an extent) is a list of 64-bit words with their places, so that e
 A set of attributes (an intent) is one or more blocks of 64 bits.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar, cast
 
+import numba
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from intaglio.lattice.signatures import Flags, Words, pack, unique_rows, unpack
 
 ONE, NONE = np.uint64(1), np.uint64(0)
+
+Returned = TypeVar("Returned")
+
+
+def kernel(function: Callable[..., Returned]) -> Callable[..., Returned]:
+    """Compile a function that never allocates. `_nrt=False` spares it the counting of references to arrays."""
+    options: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": False}
+    return cast(Callable[..., Returned], numba.njit(function, **options))
+
+
+def step(function: Callable[..., Returned]) -> Callable[..., Returned]:
+    """Compile a function into each kernel that calls it."""
+    return cast(Callable[..., Returned], numba.njit(function, inline="always"))
+
+
+def instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
+    """Define a function in LLVM's own terms. Kernels call it without the first argument."""
+    return intrinsic(typer)
 
 
 def aligned(shape: tuple[int, ...]) -> Words:
@@ -54,7 +74,7 @@ class Context:
         return pack((self.present == self.rows).all(axis=1))
 
 
-@intrinsic
+@instruction
 def spoiled(_: Any, lanes: Any, block: Any, words: Any, places: Any, level: Any, count: Any) -> Any:
     """Bit a tells whether `lanes[block, places[level, t], a] & words[level, t]` is set for some t < count.
 
@@ -87,13 +107,13 @@ def spoiled(_: Any, lanes: Any, block: Any, words: Any, places: Any, level: Any,
     return types.uint64(lanes, types.int64, words, places, types.int64, types.int64), generate
 
 
-@intrinsic
+@instruction
 def lowest(_: Any, word: Any) -> Any:
     """The place of the lowest set bit; 64 if there is none."""
     return types.int64(types.uint64), lambda _, builder, __, given: builder.cttz(given[0], cgutils.false_bit)
 
 
-@intrinsic
+@instruction
 def highest(_: Any, word: Any) -> Any:
     """The place of the highest set bit; -1 if there is none."""
 
@@ -101,11 +121,6 @@ def highest(_: Any, word: Any) -> Any:
         return builder.sub(ir.IntType(64)(63), builder.ctlz(arguments[0], cgutils.false_bit))
 
     return types.int64(types.uint64), generate
-
-
-# `_nrt=False` drops reference counting, which otherwise costs more than the work. No kernel allocates.
-kernel = njit(cache=True, nogil=True, _nrt=False)
-step = njit(inline="always")
 
 
 @step

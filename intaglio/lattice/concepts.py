@@ -28,7 +28,7 @@ from intaglio.progress import Progress, silent
 
 MAX_CONCEPTS = 100_000_000
 """800 MB of intents. It is divided by the words in an intent: one for each 32 checks, or 64 if classic."""
-MAX_COUNTED = 2_000_000_000
+MAX_COUNTED = 500_000_000
 MAX_WITH_EDGES = 5_000_000
 SLICE = 1 << 26
 """Word operations between two reports of progress."""

@@ -126,8 +126,9 @@ class SeriesModel:
     def place(self, signature: ArrayLike) -> Placement:
         """Weigh a signature that is not among the fitted ones against every series and a new forger.
 
-        It is "known" if one series is at least 90% likely and no check differs from it, "new" if a new forger
-        is likelier than not, and otherwise "near", unless unexamined checks leave even that undecided.
+        It is "known" if no check differs from the likeliest series, and that is at least 90% likely or has
+        just this whole signature. It is "new" if a new forger is at least 90% likely. Otherwise it is "near",
+        unless no series is likelier than not and a third of the checks are still to be made.
         """
         values = as_signature(signature, len(self.base))
         if too_few_checks(values):
@@ -139,14 +140,16 @@ class SeriesModel:
         scores = np.append(scores, np.log10(self.concentration))
         chances = 10 ** (scores - scores.max())
         chances /= chances.sum()
-        if chances[-1] >= LIKELY:
-            return Placement("new", ())
         best = np.argsort(-chances[:-1], kind="stable")[:3]
-        if chances[best[0]] <= LIKELY and (values == UNEXAMINED).any():
+        examined = values != UNEXAMINED
+        equal = len(best) > 0 and examined.all() and (signature_of(self.votes[best[0]]) == values).all()
+        if chances[-1] >= CONFIDENT and not equal:
+            return Placement("new", ())
+        if chances[best[0]] <= LIKELY and examined.mean() <= 2 / 3:
             return Placement("too_few_checks", ())
         best = best[chances[best] >= min(WORTH_SHOWING, chances[best[0]])]
         links = self.links(np.tile(values, (len(best), 1)), best, self.votes[best], chances[best])
-        known = links[0].probability >= CONFIDENT and not links[0].differing
+        known = equal or (links[0].probability >= CONFIDENT and not links[0].differing)
         return Placement("known" if known else "near", tuple(links))
 
     def hidden(self, votes: Indices) -> Floats:

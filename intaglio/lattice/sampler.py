@@ -55,7 +55,7 @@ def run_chain(
 
     # The commonest signatures go first and lead their series; from a random start large series stay split.
     distinct, counts, row = distinct_signatures(cells)
-    order = np.lexsort((random.random(n), -counts[row], (cells == UNEXAMINED).sum(axis=1)))
+    order = np.lexsort((random.permutation(n), -counts[row], (cells == UNEXAMINED).sum(axis=1)))
     order = order[free[order]]
     base = ((distinct == REPRODUCED).sum(axis=0) + 1) / ((distinct != UNEXAMINED).sum(axis=0) + 2)
     model = SeriesModel.empty(checks)

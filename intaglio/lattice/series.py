@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from intaglio.errors import BadInput
+from intaglio.lattice.matching import KnownSignatures
 from intaglio.lattice.mixture import LIKELY, Floats, Link, SeriesModel, signature_of, votes_of
 from intaglio.lattice.sampler import Decisions, run_chain
 from intaglio.lattice.signatures import (
@@ -29,6 +30,7 @@ DRAWS = 600_000
 FEWEST_SWEEPS, MOST_SWEEPS = 40, 600
 CHAIN_LENGTH = 200
 MOST_SAMPLES = 150
+SIMILAR_WITHIN, MOST_SIMILAR = 2, 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Series:
     documents: tuple[int, ...]
     signature: tuple[int, ...]  # what most of them show: 1, 0, or -1 where they do not decide
     confirmed: int | None  # its place among the confirmed groups that were given
+    similar: tuple[int, ...]  # series one or two checks away: perhaps the same forger after mending a fault
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +211,8 @@ def _consensus(
         better = better[random.random(len(better)) < 0.6]
         rows, targets = rows[better], targets[better]
         labels[rows] = np.where(targets == labels[rows], len(sizes) + np.arange(len(rows)), targets)
-    return labels, companions / np.maximum(sizes[labels] - 1, 1)
+    # Half a sample is added on each side, since no number of samples shows certainty.
+    return labels, (count * companions / np.maximum(sizes[labels] - 1, 1) + 0.5) / (count + 1)
 
 
 def _membership(labels: Indices, series: int) -> csr_array:
@@ -218,11 +222,32 @@ def _membership(labels: Indices, series: int) -> csr_array:
 
 def _describe(cells: Cells, labels: Indices, group_of: Indices) -> list[Series]:
     sizes = np.bincount(labels)
-    signatures = signature_of(_membership(labels, len(sizes)).T @ votes_of(cells)).tolist()
+    signatures = signature_of(_membership(labels, len(sizes)).T @ votes_of(cells))
+    established = np.flatnonzero((sizes > 1) & ~too_few_checks(signatures) & ~fails_everything(signatures))
+    similar = _similar(signatures, established)
     groups = np.full(len(sizes), -1)
     np.maximum.at(groups, labels, group_of)
     members = iter(np.argsort(labels, kind="stable").tolist())
     return [
-        Series(tuple(islice(members, size)), tuple(signature), group if group >= 0 else None)
-        for size, signature, group in zip(sizes.tolist(), signatures, groups.tolist(), strict=True)
+        Series(
+            tuple(islice(members, size)),
+            tuple(signature),
+            group if group >= 0 else None,
+            similar.get(number, ()),
+        )
+        for number, (size, signature, group) in enumerate(
+            zip(sizes.tolist(), signatures.tolist(), groups.tolist(), strict=True)
+        )
     ]
+
+
+def _similar(signatures: Cells, series: Indices) -> dict[int, tuple[int, ...]]:
+    known = KnownSignatures(signatures[series])
+    return {
+        int(number): tuple(
+            int(series[match.row])
+            for match in known.nearest(signatures[number], MOST_SIMILAR + 1)
+            if series[match.row] != number and len(match.differing) <= SIMILAR_WITHIN
+        )
+        for number in series
+    }

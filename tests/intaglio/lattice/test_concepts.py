@@ -158,6 +158,13 @@ def test_work_stops_just_past_the_limit_and_says_what_to_do(example):
         canonical_basis(example, limit=9)
 
 
+def test_basis_of_an_endless_lattice_is_given_up(monkeypatch):
+    monkeypatch.setattr("intaglio.lattice.basis.SLICE", 1000)
+    monkeypatch.setattr("intaglio.lattice.basis.MAX_WORK", 10_000)
+    with pytest.raises(BadInput, match="too many concepts"):
+        canonical_basis(~np.eye(60, dtype=bool), classic=True)
+
+
 def test_raising_from_progress_cancels_an_endless_lattice():
     def cancel(done, step):
         if done > 0:

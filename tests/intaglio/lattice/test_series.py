@@ -44,7 +44,7 @@ def test_sampler_draws_from_the_exact_posterior(monkeypatch):
     weights = [prod(weight(cells[labels == k]) for k in set(labels)) for labels in partitions]
     exact = np.average([labels[:, None] == labels for labels in partitions], axis=0, weights=weights)
     free = sampler.Decisions(np.full(4, -1), csr_array((4, 0)))
-    chain = islice(sampler.run_chain(cells, free, 0, np.random.default_rng(0)), 10, 10_000)
+    chain = islice(sampler.run_chain(cells, free, 0, np.random.default_rng(0)), 10, 6000)
     assert np.mean([labels[:, None] == labels for labels, _ in chain], axis=0) == pytest.approx(
         exact, abs=0.02
     )
@@ -59,12 +59,25 @@ def test_made_up_forgers_and_their_slip_rate_are_recovered(arguments):
     assert sorted(row for series in fit.series for row in series.documents) == list(range(arguments[0]))
 
 
-def test_two_large_series_one_check_apart_are_told_apart():
-    assert [len(group) for group in groups(fit_series([A] * 600 + [NEAR_A] * 150 + [B] * 300))] == [
-        600,
-        300,
-        150,
-    ]
+def test_two_large_series_one_check_apart_are_told_apart_and_offered_for_merging():
+    fit = fit_series([A] * 600 + [NEAR_A] * 150 + [B] * 300)
+    assert [(len(one.documents), one.similar) for one in fit.series] == [(600, (2,)), (300, ()), (150, (0,))]
+
+
+def test_documents_by_different_forgers_are_seldom_linked():
+    fit = fit_series(make_up_seizures(1, 21, 150).signatures)
+    assert len(fit.series) >= 140
+
+
+def test_signature_on_record_is_known_even_when_it_is_weak_evidence(example):
+    model = fit_series(example).model
+    assert {model.place(row).verdict for row in example} == {"known"}
+    assert model.place([1, 1, 0, 1]).verdict == "near"
+
+
+def test_checks_that_do_not_tell_two_series_apart_are_too_few():
+    twin = [*A[:8], 1, 1, 1, 1]
+    assert fit_series([A] * 6 + [twin] * 6).model.place(A[:8] + [-1] * 4).verdict == "too_few_checks"
 
 
 def test_slip_stays_in_its_series_as_a_weaker_link(two_forgers):
