@@ -1,0 +1,5 @@
+"""Screening fingerprints for alteration, and ten-print sheets for prints in the wrong place."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,76 @@
+"""What a model says of itself. The card is stored inside the ONNX file, so its terms go where it goes."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+SOCOFING_DATA = "SOCOFing: flat prints of adults from optical scanners, with digital alterations of each."
+SOCOFING_TERMS = (
+    "For non-commercial research only. These weights were trained on SOCOFing (Shehu, Ruiz-Garcia, Palade "
+    "and James, 2018), which is offered on those terms."
+)
+LIMITS = (
+    "A screening aid: an examiner confirms or rejects each result.",
+    "The figures hold for the sensors, people and kinds of alteration in the model's data, and no further.",
+    "Hand and finger are read from an upright, flat impression. Validate them on your own sensor first.",
+)
+DIGITAL_ONLY = (
+    "All alterations in its data are digital edits. It has not been tested on real scars or surgery."
+)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """From the network's logits to probabilities and flags. The defaults change nothing."""
+
+    altered: tuple[float, float] = (1, 0)
+    """Slope and offset of the log odds."""
+    prevalence: float = 0.5
+    """The share of altered prints for which the probability holds."""
+    female: tuple[float, float] = (1, 0)
+    kind_temperature: float = 1
+    place_temperature: float = 1
+    least_declared: float = 0.005
+    """A print contradicts its declared place when that place is less probable than this."""
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    data: str
+    terms: str
+    limits: tuple[str, ...] = LIMITS
+    calibration: Calibration = Calibration()
+    figures: dict[str, Any] = field(default_factory=dict)
+    """As `validation.measure` gave them, on subjects used neither to train nor to calibrate."""
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), allow_nan=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        calibration = {k: tuple(v) if isinstance(v, list) else v for k, v in fields["calibration"].items()}
+        return cls(**fields | {"limits": tuple(fields["limits"]), "calibration": Calibration(**calibration)})
+
+
+FIGURE_NAMES = {
+    "refused": "Prints refused",
+    "altered_or_not": "Altered or not: right",
+    "detection": "Altered prints found",
+    "false_alarms": "Unaltered prints called altered",
+    "auc": "Altered or not: area under the ROC curve",
+    "calibration_error": "Mean gap between probability and frequency",
+    "kind": "Kind, with unaltered as the fourth: right",
+    "peak_inside": "The map's peak lies in the altered area",
+    "hand": "Hand of unaltered prints: right",
+    "finger": "Finger of unaltered prints: right",
+    "sex": "Sex of unaltered prints: right",
+    "sex_auc": "Sex: area under the ROC curve",
+    "place_false_alarms": "Prints flagged in their true place",
+    "place_detection": "Prints flagged in a wrong place",
+    "sheet_false_alarms": "True sheets with a flag for a place or for the hands",
+    "swap_false_alarms": "True sheets flagged for swapped hands",
+    "swap_detection": "Sheets with swapped hands found",
+}
+"""In the order in which they are shown."""
