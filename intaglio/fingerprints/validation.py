@@ -69,7 +69,7 @@ def _peak_inside(reading: Reading, area: Mask, factor: float) -> bool:
 
 
 def measure(trials: Sequence[Trial], calibration: Calibration) -> dict[str, Figure]:
-    """A refusal counts as a wrong answer, but not as an alarm. A figure without prints is left out."""
+    """A refusal counts as wrong, but not as an alarm. A figure without prints is left out."""
     results = [(t.truth, t.reading and interpret(t.reading, calibration)) for t in trials]
     plain = [(truth, found) for truth, found in results if not truth.altered]
     answered = [(truth, found) for truth, found in results if found]
