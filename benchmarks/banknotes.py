@@ -103,6 +103,8 @@ def verdicts(data: Path) -> None:
     # The forged rows are ten blocks of 61 that nearly repeat each other.
     alike = np.where(uci.forged, -1 - np.arange(len(uci)) % 61, uci.units)
     print("uci, near repeats held out together:", dict(unseen(uci, alike, 0)))
+    declared = fit(replace(uci, groups=tuple(map(str, alike)))).verdicts
+    print("uci, near repeats declared as groups:", declared.confusion)
     [far] = judge(uci, fit(uci).model, Notes(features=uci.features, values=np.array([[30, 0.1, 8, 5]])))
     print("(30, 0.1, 8, 5):", far["verdict"], far["grounds"])
 

@@ -1,6 +1,7 @@
 """Reference sets and bundles of notes from tables, and back."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -23,20 +24,9 @@ _ROLES = {
     "measured_by": re.compile(r"measured by"),
 }
 _PAPERWORK = re.compile(r"(.* )?id|(batch|case|seizure|exhibit)( no| nr| number)?|year|date|denomination")
-_UNDECIDED = {
-    "",
-    "?",
-    "-",
-    "na",
-    "n/a",
-    "nan",
-    "null",
-    "unknown",
-    "unsure",
-    "inconclusive",
-    "suspect",
-    "pending",
-}
+_NOT_A_CLASS = re.compile(
+    r"[?-]*|n/?a|nan|null|unknown|unsure|inconclusive|suspect|pending|total|sum|mean|average"
+)
 
 
 def _words(column: str) -> str:
@@ -85,13 +75,14 @@ def _is_measurement(table: Table, index: int) -> bool:
 
 def _label_key(label: str) -> str:
     """Genuine and genuine are one label, as are 1 and 1.0."""
-    return re.sub(r"^(\d+)[.,]0*$", r"\1", " ".join(label.casefold().split()))
+    return re.sub(r"^(\d+)[.,]0*$", r"\1", " ".join(unicodedata.normalize("NFKC", label).casefold().split()))
 
 
 def _forgeries(table: Table, column: int, genuine: str, forged: Sequence[str]) -> Flags:
     labels = table.texts(column)
     keys = {label: _label_key(label) for label in dict.fromkeys(labels)}
-    found, good, bad = set(keys.values()), _label_key(genuine), set(map(_label_key, forged))
+    found = Counter(keys[label] for label in labels)
+    good, bad = _label_key(genuine), set(map(_label_key, forged))
     where = f'{table.name}, column "{table.columns[column]}"'
     if len(found) > MAX_LABELS:
         raise BadInput(
@@ -104,8 +95,10 @@ def _forgeries(table: Table, column: int, genuine: str, forged: Sequence[str]) -
     for label, key in keys.items():
         if key == good or key in bad:
             continue
-        misspelt = len(found) > 2 and SequenceMatcher(None, key, good).ratio() >= 0.8
-        if bad or misspelt or key in _UNDECIDED:
+        # A third label may be a kind of forgery, but a lone one or a near-spelling is more likely a slip.
+        lone = found[key] == 1 and len(labels) >= 10
+        misspelt = (len(good) > 3 and good in key) or SequenceMatcher(None, key, good).ratio() >= 0.8
+        if bad or _NOT_A_CLASS.fullmatch(key) or (len(found) > 2 and (lone or misspelt)):
             raise table.fault(
                 labels.index(label),
                 column,

@@ -25,6 +25,7 @@ REASONS = {
     "novel": "It is unlike every note in the reference set, and may be a new kind of forgery. "
     "Check the measurements, then examine the note itself.",
     "unclear": "The reference set does not tell genuine from forged clearly enough at these measurements.",
+    "outvoted": "The best model leans to one class, but both other models lean to the other.",
     "conflict": "The model leans to one class, but the note resembles only reference notes of the other.",
     "no_forgeries": "It is like the genuine reference notes, but the set has too few forgeries to show that "
     "a forgery would differ.",
@@ -79,7 +80,9 @@ class Model:
             grounds = np.select([novel, remoteness["genuine"] > 1], ["novel", "unclear"], "no_forgeries")
             return Decisions(grounds, None, remoteness)
 
-        log_odds = self.classifiers[self.best].log_odds(values)
+        opinions = {name: classifier.log_odds(values) for name, classifier in self.classifiers.items()}
+        log_odds = opinions[self.best]
+        outvoted = np.mean([(odds > 0) == (log_odds > 0) for odds in opinions.values()], axis=0) < 0.5
         prior = np.log(forged.sum() / (~forged).sum())
         needed = np.log(CERTAINTY / (1 - CERTAINTY))
         # n notes cannot show odds beyond (n + 1) : 1 (Laplace's rule of succession).
@@ -90,11 +93,12 @@ class Model:
         grounds = np.select(
             [
                 novel,
+                outvoted & (says_forged | says_genuine),
                 says_forged & (remoteness["forged"] <= 1),
                 says_genuine & (remoteness["genuine"] <= 1),
                 says_forged | says_genuine,
             ],
-            ["novel", "forged", "genuine", "conflict"],
+            ["novel", "outvoted", "forged", "genuine", "conflict"],
             "unclear",
         )
         return Decisions(grounds, probability(np.clip(log_odds, -most, most)), remoteness)

@@ -42,7 +42,7 @@ def _plate() -> NDArray[np.float32]:
         ("MADE-UP SPECIMEN - NO VALUE", 360, 28),
     ):
         draw.text((700, top), text, 255, ImageFont.load_default(size), anchor="ma")
-    return np.asarray(image, dtype=np.float32) / 255
+    return np.asarray(np.divide(np.asarray(image), 255), dtype=np.float32)
 
 
 def _printed(process: str, random: np.random.Generator) -> NDArray[np.float32]:

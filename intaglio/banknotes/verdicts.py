@@ -81,7 +81,7 @@ def judge(
 ) -> list[dict[str, Any]]:
     """A finding for each note. The first `explain` also get `position`, `place`, `nearest` and `tree`.
 
-    `p_forged` is None where the set cannot support one: it has too few forgeries, or no notes like this one.
+    `p_forged` is None where the set cannot support one: too few forgeries, a novel note, or a conflict.
     """
     if model.reference != reference.fingerprint:
         raise BadInput("The model was learned from another version of the reference set. Fit this one.")
@@ -93,7 +93,7 @@ def judge(
         {
             "id": notes.name(row),
             "verdict": verdict,
-            "p_forged": None if grounds in ("novel", "conflict") else chances[row],
+            "p_forged": None if grounds in ("novel", "outvoted", "conflict") else chances[row],
             "novel": grounds == "novel",
             "grounds": grounds,
             "reason": REASONS[grounds],

@@ -42,6 +42,11 @@ def test_running_number_and_paperwork_are_not_measurements():
     assert reference_from_table(table("lfd,batch,size,fake\n" + rows), "fake", "False").features == ("size",)
 
 
+def test_doubtful_label_is_taken_once_it_is_named_as_forged():
+    doubtful = table("x,s\n1,ｇｅｎｕｉｎｅ\n2,suspect\n")
+    assert reference_from_table(doubtful, "s", "genuine", forged=["suspect"]).forged.tolist() == [False, True]
+
+
 def test_label_choices_count_each_label():
     assert label_choices(HEADLESS)["column 3"] == {"0": 1, "1": 1, "0.0": 1}
 
@@ -52,6 +57,9 @@ def test_label_choices_count_each_label():
         ("x,s\n1,genuine\n2,genuin\n3,forged\n", 'line 3.*"genuin"'),
         ("x,s\n1,genuine\n2,\n3,forged\n", "line 3"),
         ("x,s\n1,genuine\n2,unknown\n", "line 3"),
+        ("x,s\n1,genuine\n2,genuine\n3,Total\n", "line 4"),
+        ("x,s\n" + "1,genuine\n2,forged\n" * 5 + "3,echt\n", 'line 12.*"echt"'),
+        ("x,s\n" + "1,genuine\n2,forged\n3,genuine (worn)\n" * 5, "line 4"),
         ("x,s\n1,real\n2,forged\n", "real, forged"),
         ("x,s\n1,genuine\n2,forged\n4,forged\nn/a,forged\n", 'line 5, column "x"'),
         ("x,s\n1,genuine\n1e200,forged\n", "notes.csv.*between"),

@@ -42,6 +42,17 @@ def test_set_without_enough_forgeries_checks_novelty_only(made_up, forgeries):
     ]
 
 
+@pytest.mark.parametrize(
+    ("dissenters", "grounds"), [(["tree"], "forged"), (["tree", "logistic"], "outvoted")]
+)
+def test_best_model_needs_the_support_of_another(separated, dissenters, grounds):
+    reference, fitted = separated
+    ours = fitted.model.classifiers
+    contrary = {name: replace(ours[name], slope=0, offset=-1) for name in dissenters}
+    model = replace(fitted.model, best="kernel", classifiers=ours | contrary)
+    assert judge(reference, model, suspects([8, 0, 0]))[0]["grounds"] == grounds
+
+
 def test_a_dozen_notes_cannot_carry_a_verdict(made_up):
     assert fit(made_up(6, 6)).verdicts.inconclusive.rate == 1
 
