@@ -145,12 +145,15 @@ def speed(data: Path) -> dict[str, Any]:
     own = table[table.writers == table.writers[0]]
     sets = {"reference": own[:100], "questioned": own[100:120], "background": table}
     inputs = {name: each.snapshot() for name, each in sets.items()}
+    ten = table[np.isin(table.writers, np.unique(table.writers)[:10])]
+    batch = ten[::2], ten[1::10], Background(table)
     return {
         "one ratio, ms": ours * 1000,
         "plain NumPy, ms": plain * 1000,
         "times as fast": plain / ours,
         "difference in ln LR": difference,
         "whole evaluation, s": seconds(lambda: analyses.evaluate.run(inputs, {}, silent)),
+        "10 x 10 of its writers, s": seconds(lambda: loops.compare_writers(*batch)),
         "validation, s": seconds(lambda: analyses.validate.run(inputs, {}, silent)),
     }
 
@@ -173,4 +176,4 @@ if __name__ == "__main__":
         figures = PARTS[part](options.data)
         print(f"{part} ({time.process_time() - started:.1f} s of CPU)")
         for name, value in figures.items():
-            print(f"  {name:24} {value:.3g}" if isinstance(value, float) else f"  {name:24} {value}")
+            print(f"  {name:26} {value:.3g}" if isinstance(value, float) else f"  {name:26} {value}")

@@ -18,6 +18,7 @@ from .metrics import cllr as cllr
 from .metrics import cllr_min as cllr_min
 from .metrics import misleading_rates as misleading_rates
 from .model import ln_likelihood_ratio as ln_likelihood_ratio
+from .model import model_parameters as model_parameters
 from .resolution import area_mm2 as area_mm2
 from .resolution import plausible_dpi as plausible_dpi
 from .resolution import ruler_dpi as ruler_dpi

@@ -71,6 +71,11 @@ class Fit:
     pages_apart: bool
 
 
+def _plain_name(name: str) -> str:
+    """Spreadsheets turn 007 into 7 or 7.0, and leaving out one writer too many does no harm."""
+    return name.casefold().removesuffix(".0").lstrip("0")
+
+
 class Background:
     """Known writers' loops, prepared once for any number of cases.
 
@@ -95,6 +100,7 @@ class Background:
         own = self.loops.by_writer()
         self.names = sorted(own, key=lambda name: self.features(own[name]).mean(axis=0).tolist()[::-1])
         self.writers = [own[name] for name in self.names]
+        self._plain_names = list(map(_plain_name, self.names))
         self._owners = {key: index for index, each in enumerate(self.writers) for key in each.identities}
         self.population = lru_cache(maxsize=8)(self._population)
         self.splits = lru_cache(maxsize=32)(self._splits)
@@ -117,9 +123,9 @@ class Background:
 
     def involved(self, names: Iterable[str], *samples: LoopSet) -> frozenset[int]:
         """The writers who have one of these names, or under any name one of these very loops."""
-        named = set(names)
+        named = set(map(_plain_name, names))
         owners = {self._owners.get(key, -1) for loops in samples for key in loops.identities} - {-1}
-        return frozenset(owners | {index for index, name in enumerate(self.names) if name in named})
+        return frozenset(owners | {index for index, name in enumerate(self._plain_names) if name in named})
 
     def _population(self, left_out: frozenset[int]) -> "Population":
         return Population(self, np.array([i for i in range(len(self.names)) if i not in left_out], np.intp))

@@ -38,6 +38,10 @@ class Samples:
             np.concatenate([part.scatters for part in parts]),
         )
 
+    @classmethod
+    def of_one_letter(cls, samples: Sequence[Floats]) -> Self:
+        return cls.join([cls.of(rows, np.zeros(len(rows), np.intp), 1) for rows in samples])
+
     def take(self, samples: Indices, letters: Indices) -> "Samples":
         grid = np.ix_(samples, letters)
         return Samples(self.counts[grid], self.means[grid], self.scatters[grid])
@@ -138,6 +142,21 @@ def fit_nw(writers: Samples) -> float:
     return float(least + round(math.exp(best.x)))
 
 
+def model_parameters(features: ArrayLike, writers: ArrayLike) -> tuple[Floats, Floats, Floats, float]:
+    """mu, B, U and the fitted nw for `ln_likelihood_ratio`, from each loop's features and writer."""
+    rows, names = np.asarray(features, float), np.asarray(writers)
+    if rows.ndim != 2 or names.shape != rows.shape[:1] or not np.isfinite(rows).all():
+        raise BadInput("Give one row of finite features and one writer for each loop.")
+    own = [rows[names == name] for name in np.unique(names)]
+    if len(own) < 2 or len(rows) - len(own) < rows.shape[1]:
+        raise BadInput(
+            "Give two or more writers, and as many loops beyond each one's first as there are features."
+        )
+    samples = Samples.of_one_letter(own)
+    model, nw = fit_models(samples, np.ones((1, len(own))), 0), fit_nw(samples)
+    return model.mu[0, 0], model.B[0, 0], _scale_matrix(model.W[0, 0], nw), nw
+
+
 def ln_likelihood_ratio(
     reference: ArrayLike, questioned: ArrayLike, mu: ArrayLike, B: ArrayLike, U: ArrayLike, nw: float
 ) -> float:
@@ -172,7 +191,7 @@ def ln_likelihood_ratio(
         roots, axes = np.linalg.eigh(both[0])
         between = (axes * np.maximum(roots, 0)) @ axes.T * np.outer(spread, spread)
 
-    samples = Samples.join([Samples.of(x, np.zeros(len(x), np.intp), 1) for x in (one, two)])
+    samples = Samples.of_one_letter([one, two])
     jobs = np.array([[0, 0, 1], [0, 0, -1], [0, 1, -1]])
     ln_m = _ln_marginals(samples, jobs, centre.reshape(1, 1, p), between[None, None], scale[None, None], nw)
     result = float(ln_m[0] - ln_m[1] - ln_m[2])

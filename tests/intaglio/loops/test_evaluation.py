@@ -59,6 +59,12 @@ def test_a_writer_is_recognised_in_the_background_by_the_loops_themselves(table,
     assert weigh(reference, renamed, background).score == weigh(reference, questioned, background).score
 
 
+@pytest.mark.parametrize("name", ["7", "7.0", "007"])
+def test_a_writer_is_left_out_however_a_spreadsheet_spells_the_name(table, name):
+    numbered = Background(replace(table, writers=np.char.replace(table.writers, "w", "00")))
+    assert [numbered.names[index] for index in numbered.involved([name])] == ["007"]
+
+
 def test_a_pair_has_the_same_ratio_alone_and_in_a_batch(table, background):
     some = table[np.isin(table.writers, ["w0", "w1", "w2"])]
     for each in compare_writers(some[some.pages != "p3"], some[some.pages == "p3"], background):

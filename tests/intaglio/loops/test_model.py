@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from intaglio.errors import BadInput
-from intaglio.loops import ln_likelihood_ratio
-from intaglio.loops.model import Models, Samples, fit_models, fit_nw, scores
+from intaglio.loops import ln_likelihood_ratio, model_parameters
+from intaglio.loops.model import Models, Samples, scores
 
 
 def random_case(seed, p=3):
@@ -17,10 +17,6 @@ def random_case(seed, p=3):
     B, W = (root @ root.T + 0.1 * np.eye(p) for root in random.normal(size=(2, p, p)))
     one, two = (random.normal(size=(random.integers(1, 9), p)) for _ in range(2))
     return one, two, random.normal(size=p), B, W
-
-
-def one_letter(*rows):
-    return Samples.join([Samples.of(x, np.zeros(len(x), int), 1) for x in rows])
 
 
 @pytest.mark.data
@@ -86,8 +82,10 @@ def test_constant_w_is_the_joint_normal_density_and_the_limit_of_large_nw(seed):
 
     expected = ln_m(np.vstack([one, two])) - ln_m(one) - ln_m(two)
     model = Models(mu[None, None], B[None, None], W[None, None])
-    assert scores(one_letter(one, two), np.array([[0, 0, 1]]), model, math.inf) == pytest.approx([expected])
-    assert scores(one_letter(one, two), np.array([[0, 0, 1]]), model, 1e7) == pytest.approx(
+    assert scores(Samples.of_one_letter([one, two]), np.array([[0, 0, 1]]), model, math.inf) == pytest.approx(
+        [expected]
+    )
+    assert scores(Samples.of_one_letter([one, two]), np.array([[0, 0, 1]]), model, 1e7) == pytest.approx(
         [expected], abs=0.01
     )
 
@@ -97,14 +95,12 @@ def test_the_parameters_of_simulated_writers_are_recovered():
     B, W, nw = np.array([[2, 0.6], [0.6, 1]]), np.array([[1, -0.3], [-0.3, 0.5]]), 16
     habits = random.multivariate_normal([5, -1], B, 1500)
     spreads = stats.invwishart.rvs(nw - 3, (nw - 6) * W, 1500, random_state=random)
-    writers = one_letter(
-        *(random.multivariate_normal(*each, 6) for each in zip(habits, spreads, strict=True))
-    )
-    model = fit_models(writers, np.ones((1, 1500)), 0)
-    assert model.mu[0, 0] == pytest.approx([5, -1], abs=0.1)
-    assert model.B[0, 0] == pytest.approx(B, abs=0.15)
-    assert model.W[0, 0] == pytest.approx(W, abs=0.05)
-    assert fit_nw(writers) == pytest.approx(nw, abs=2)
+    rows = np.vstack([random.multivariate_normal(*each, 6) for each in zip(habits, spreads, strict=True)])
+    mu, fitted_B, U, fitted_nw = model_parameters(rows, np.arange(1500).repeat(6))
+    assert mu == pytest.approx([5, -1], abs=0.1)
+    assert fitted_B == pytest.approx(B, abs=0.15)
+    assert U / (fitted_nw - 6) == pytest.approx(W, abs=0.05)
+    assert fitted_nw == pytest.approx(nw, abs=2)
 
 
 def test_taking_a_loop_out_equals_summarising_the_rest():
