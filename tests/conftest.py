@@ -12,3 +12,12 @@ settings.load_profile("seeded")
 def data():
     """The folder of public reference data, for tests marked `data`."""
     return Path(os.environ["DATA"])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With SKIPS_FAIL set, a missing program is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("SKIPS_FAIL"):
+        report.outcome, report.longrepr = "failed", f"A skip counts as a failure here: {report.longrepr[-1]}"
+    return report

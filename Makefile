@@ -1,0 +1,31 @@
+PYTHON ?= python3
+PORT ?= 8000
+UV := .tools/bin/uv
+BIN := .venv/bin
+
+.PHONY: run test check-data lint install
+
+run: install
+	$(BIN)/intaglio serve --demo --data demo-data --port $(PORT)
+
+# Everything on SQLite, then the database tests again on PostgreSQL and Redis.
+test: install
+	$(BIN)/pytest -m "not data"
+	$(BIN)/python -m tests.servers $(BIN)/pytest -m "not data" tests/apps tests/access
+
+check-data: install
+	$(if $(DATA),,$(error Name the folder of reference data: make check-data DATA=<folder>))
+	DATA="$(abspath $(DATA))" $(BIN)/pytest -m data
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(UV)
+	$(UV) sync --locked --inexact --quiet --python $(PYTHON)
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet "uv==0.14.0"
