@@ -152,8 +152,23 @@ SECOND_FACTOR_REQUIRED = env.bool("INTAGLIO_SECOND_FACTOR", not DEMONSTRATION)
 ACCOUNT_ADAPTER = "apps.accounts.sign_in.ClosedSignUp"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+# A whole station may share one address, so the tight limit is the one on each account.
+ACCOUNT_RATE_LIMITS = {"login": "600/m/ip", "login_failed": "60/m/ip,5/300s/key"}
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "Intaglio"
+MFA_TOTP_TOLERANCE = 1  # Clocks drift on a closed network.
+
+if OIDC_ISSUER := env.str("INTAGLIO_OIDC_ISSUER", ""):
+    INSTALLED_APPS += ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+    SOCIALACCOUNT_ADAPTER = "apps.accounts.single_sign_on.KnownAccountsOnly"
+    SOCIALACCOUNT_LOGIN_ON_GET = True  # The CSP lets no form lead to another site.
+    _provider = {
+        "provider_id": "sso",
+        "client_id": env.str("INTAGLIO_OIDC_CLIENT_ID"),
+        "secret": env.str("INTAGLIO_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": OIDC_ISSUER, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
 
 # Pages
 

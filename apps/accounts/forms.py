@@ -17,7 +17,7 @@ class UnitForm(Form):
 
 class AccountForm(Form):
     model = User
-    model_fields = ("name", "email", "telephone", "unit", *ROLE_FIELDS, "is_active")
+    model_fields = ("name", "email", "telephone", "unit", *ROLE_FIELDS, "is_active", "sign_on_id")
 
 
 class InvitationForm(Form):

@@ -83,6 +83,12 @@ class User(AbstractBaseUser, RoleHolder, Directory):
     telephone = models.CharField(_("telephone"), max_length=40, blank=True)
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="users", verbose_name=_("unit"))
     is_active = models.BooleanField(_("active"), default=True)
+    sign_on_id = models.CharField(
+        _("single sign-on id"),
+        max_length=255,
+        blank=True,
+        help_text=_("Who this is to the force's sign-on service."),
+    )
 
     objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()  # type: ignore[assignment]
     USERNAME_FIELD = "username"
@@ -90,7 +96,12 @@ class User(AbstractBaseUser, RoleHolder, Directory):
     class Meta:
         verbose_name = _("account")
         verbose_name_plural = _("accounts")
-        constraints = [models.UniqueConstraint(Lower("username"), name="username_is_unique_in_any_case")]
+        constraints = [
+            models.UniqueConstraint(Lower("username"), name="username_is_unique_in_any_case"),
+            models.UniqueConstraint(
+                fields=["sign_on_id"], condition=~Q(sign_on_id=""), name="one_account_a_sign_on"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name

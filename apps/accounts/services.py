@@ -35,6 +35,11 @@ def change_unit(user: User, unit: Unit, *, name: str, **details: str) -> None:
 
 @audited()
 def change_account(user: User, account: User, **values: Any) -> None:
+    if (
+        values.get("sign_on_id")
+        and User.objects.filter(sign_on_id=values["sign_on_id"]).exclude(pk=account.pk).exists()
+    ):
+        raise BadInput(_("Another account has that single sign-on id."))
     administrators = User.objects.select_for_update().filter(is_administrator=True, is_active=True)
     was_last = list(administrators) == [account]
     amend(user, account, **values)

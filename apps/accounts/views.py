@@ -1,4 +1,4 @@
-from django.contrib.auth import login
+from allauth.account.forms import LoginForm
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -26,8 +26,12 @@ def welcome(request: HttpRequest, secret: str) -> HttpResponse:
         except BadInput as error:
             form.add_error(None, str(error))
         else:
-            if invitation.user:  # A new password must not get anyone past the second factor.
-                return redirect("account_login")
-            login(request, account, "allauth.account.auth_backends.AuthenticationBackend")
-            return redirect("home")
+            # The usual sign-in, so that a new password gets nobody past the second factor.
+            sign_in = LoginForm(
+                {"login": account.username, "password": form.cleaned_data["password"]}, request=request
+            )
+            response: HttpResponse = (
+                sign_in.login(request) if sign_in.is_valid() else redirect("account_login")
+            )
+            return response
     return render(request, "accounts/welcome.html", {"form": form, "invitation": invitation})

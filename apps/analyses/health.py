@@ -50,4 +50,6 @@ def healthz(request: HttpRequest) -> JsonResponse:
         up = {"database": True, "worker": served_queues() >= set(QUEUES)}
     except DatabaseError:
         up = {"database": False, "worker": False}
-    return JsonResponse(up, status=200 if all(up.values()) else 503)
+    response = JsonResponse(up, status=200 if all(up.values()) else 503)
+    response._has_been_logged = True  # type: ignore[attr-defined]  # Whoever polls this reads the answer.
+    return response

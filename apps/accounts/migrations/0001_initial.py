@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ('email', models.EmailField(blank=True, max_length=254, verbose_name='e-mail')),
                 ('telephone', models.CharField(blank=True, max_length=40, verbose_name='telephone')),
                 ('is_active', models.BooleanField(default=True, verbose_name='active')),
+                ('sign_on_id', models.CharField(blank=True, help_text="Who this is to the force's sign-on service.", max_length=255, verbose_name='single sign-on id')),
             ],
             options={
                 'verbose_name': 'account',
@@ -111,5 +112,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='user',
             constraint=models.UniqueConstraint(django.db.models.functions.text.Lower('username'), name='username_is_unique_in_any_case'),
+        ),
+        migrations.AddConstraint(
+            model_name='user',
+            constraint=models.UniqueConstraint(condition=models.Q(('sign_on_id', ''), _negated=True), fields=('sign_on_id',), name='one_account_a_sign_on'),
         ),
     ]
