@@ -3,6 +3,7 @@ from .limits import MAX_PAGES as MAX_PAGES
 from .limits import MAX_PIXELS as MAX_PIXELS
 from .reading import count_pages as count_pages
 from .reading import describe as describe
+from .reading import measure_pages as measure_pages
 from .reading import preview as preview
 from .reading import read_image as read_image
 from .scan import Description as Description

@@ -49,6 +49,12 @@ def describe(source: Source, name: str | None = None) -> Description:
         return description
 
 
+def measure_pages(source: Source, name: str | None = None) -> list[tuple[int, int, float | None]]:
+    """The width, height and resolution that each page has as a Scan."""
+    with _opened(source, name) as file:
+        return [file.measure(page) for page in range(file.pages)]
+
+
 def preview(source: Source, name: str | None = None, page: int = 0, longest: int = 1600) -> bytes:
     """A JPEG of one page, without metadata, and with no side over `longest` pixels."""
     with _opened(source, name, page) as file:

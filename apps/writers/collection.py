@@ -1,0 +1,124 @@
+"""The reference collection as snapshots. A change marks one shard, and the next search freezes that one anew."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils.translation import gettext as _
+
+from apps.analyses.models import Analysis
+from apps.analyses.services import Arrays, freeze
+from apps.analyses.showing import pictures_source
+from apps.cases.models import Case
+from apps.documents import files
+from apps.documents.models import StoredFile
+from apps.writers import crops
+from apps.writers.models import COUNTED, Sample, Shard, ShardEdition, Shortlisting, Writer
+from intaglio import handwriting
+from intaglio.errors import BadInput
+
+SHARD_SAMPLES = 8192
+MOST_DESCRIBED_IN_A_SEARCH = 4000
+_COLUMNS = {
+    "ids": "pk",
+    "writers": "writer",
+    "documents": "page__writing",
+    "characters": "character",
+    "allographs": "allograph",
+    "distinctive": "distinctive",
+    "records": "features",
+}
+
+
+def note_change(writer: Writer, sample_ids: Iterable[int] = ()) -> None:
+    """Call it in the transaction that changes anything of a writer's that a method reads."""
+    same = Writer.objects.filter(pk=writer.pk)
+    same.update(revision=F("revision") + 1)  # This also waits for an enrolment that is under way.
+    if same.filter(enrolled=True).exists():
+        mark(sample_ids)
+
+
+def mark(sample_ids: Iterable[int]) -> None:
+    numbers = sorted({pk // SHARD_SAMPLES for pk in sample_ids})
+    Shard.objects.bulk_create([Shard(number) for number in numbers], ignore_conflicts=True)
+    Shard.objects.filter(pk__in=numbers).update(changes=F("changes") + 1)
+
+
+def current_inputs() -> dict[str, StoredFile]:
+    """The whole collection, as inputs of an analysis. Call it outside a transaction where you can."""
+    for shard in Shard.objects.exclude(frozen_changes=F("changes")):
+        _freeze(shard)
+    shards = Shard.objects.select_related("file").order_by("pk")
+    return {f"known.{shard.number:06d}": shard.file for shard in shards if shard.file}
+
+
+def has_changed_since(analysis: Analysis) -> bool:
+    shards = list(Shard.objects.all())
+    used = {file for name, file in analysis.input_hashes.items() if name.removeprefix("known.").isdecimal()}
+    waiting = any(shard.changes != shard.frozen_changes for shard in shards)
+    return waiting or used != {shard.file_id for shard in shards if shard.file_id}
+
+
+def arrays_of(samples: QuerySet[Sample]) -> Arrays:
+    """Ids, labels and features: neither names nor pictures."""
+    ordered = samples.filter(COUNTED).order_by("pk").values_list(*_COLUMNS.values())
+    rows = list(ordered)
+    if outdated := [row[0] for row in rows if not handwriting.is_current(row[-1])]:
+        if len(outdated) > MOST_DESCRIBED_IN_A_SEARCH:
+            raise BadInput(
+                _(
+                    "This release describes samples in a new way. "
+                    "Ask an administrator to run “intaglio manage describe_samples”."
+                )
+            )
+        describe_again(outdated)
+        rows = list(ordered.all())
+    columns: dict[str, Any] = {name: [row[index] for row in rows] for index, name in enumerate(_COLUMNS)}
+    columns["allographs"] = [allograph or 0 for allograph in columns["allographs"]]
+    return handwriting.sample_arrays(**columns)
+
+
+def describe_again(sample_ids: list[int]) -> None:
+    samples = list(Sample.objects.filter(pk__in=sample_ids).select_related("page__writing"))
+    for sample in samples:
+        try:
+            sample.features = crops.features_of(sample, crops.pixels_of(sample))
+        except BadInput as error:
+            place = {"id": sample.pk, "code": sample.writer.code, "case": sample.writer.case.number}
+            raise BadInput(f"{_('Sample %(id)d of %(code)s in %(case)s') % place}: {error}") from error
+    Sample.objects.bulk_update(samples, ["features"], batch_size=200)
+
+
+def retire(case: Case) -> None:
+    """Erase every shard that ever held a writer of the case, and the pictures that show their samples."""
+    writers = list(case.writers.select_for_update())
+    for writer in writers:
+        if writer.enrolled:
+            mark(writer.samples.values_list("pk", flat=True))
+    case.writers.update(enrolled=False)
+    for edition in list(ShardEdition.objects.filter(writers__in=writers).select_related("file").distinct()):
+        Shard.objects.filter(file=edition.file).update(file=None, changes=F("changes") + 1)
+        files.erase(edition.file)
+        edition.delete()
+    listings = Shortlisting.objects.filter(known__in=writers).values("analysis")
+    for analysis in Analysis.objects.filter(pk__in=listings).only("pk"):
+        files.erase_derived(pictures_source(analysis))
+
+
+def _freeze(shard: Shard) -> None:
+    first = shard.number * SHARD_SAMPLES
+    arrays: Any = arrays_of(
+        Sample.objects.filter(pk__gte=first, pk__lt=first + SHARD_SAMPLES, writer__enrolled=True)
+    )
+    writers = set(arrays["writer"].tolist())
+    with transaction.atomic():
+        still_enrolled = Writer.objects.select_for_update().filter(pk__in=writers, enrolled=True)
+        if len(still_enrolled.order_by("pk").values_list("pk")) == len(writers):
+            file = freeze(arrays) if writers else None
+            if file:
+                ShardEdition.objects.get_or_create(file=file)[0].writers.add(*writers)
+            not_newer = Shard.objects.filter(pk=shard.pk, frozen_changes__lte=shard.changes)
+            not_newer.update(file=file, frozen_changes=shard.changes)
+            return
+    _freeze(Shard.objects.get(pk=shard.pk))  # A writer was withdrawn or erased while we read.

@@ -1,0 +1,156 @@
+"""Cutting samples from a page, relabelling and removing them."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.audit.trail import audited, record
+from apps.writers import collection, crops, scans
+from apps.writers.models import Allograph, Page, Sample, Writer, Writing
+from intaglio.errors import BadInput
+from intaglio.handwriting.cutting import Box, Cut, Grey
+
+LONGEST_LABEL = 60
+
+
+def label_for(kind: str, typed: str) -> str:
+    """Case is kept, and an accent typed apart from its letter gives the same character."""
+    label = unicodedata.normalize("NFC", typed.strip())
+    if kind == Sample.Kind.SIGNATURE and not label:
+        return _("signature")
+    if not label or len(label) > LONGEST_LABEL or not label.isprintable():
+        raise BadInput(
+            _("Say what the crop reads, in at most %(count)d characters.") % {"count": LONGEST_LABEL}
+        )
+    if kind == Sample.Kind.CHARACTER and (len(split_characters(label)) != 1 or not label[0].isalnum()):
+        message = _("“%(label)s” is not one letter or digit. Type one, or cut it as a letter pair or a word.")
+        raise BadInput(message % {"label": label})
+    return label
+
+
+def split_characters(typed: str) -> list[str]:
+    """Each character with the marks that belong to it."""
+    characters: list[str] = []
+    for sign in unicodedata.normalize("NFC", typed):
+        if characters and unicodedata.category(sign).startswith("M"):
+            characters[-1] += sign
+        else:
+            characters.append(sign)
+    return characters
+
+
+def check_allograph(sample: Sample) -> None:
+    allograph = sample.allograph
+    if allograph and (sample.kind != Sample.Kind.CHARACTER or not allograph.fits(sample.character)):
+        message = _("“%(type)s” is no way of writing “%(character)s”. Choose another type, or none.")
+        raise BadInput(message % {"type": allograph, "character": sample.character})
+
+
+def draft(
+    page: Page,
+    *,
+    outline: Any,
+    character: str,
+    rotation: float = 0,
+    kind: str = Sample.Kind.CHARACTER,
+    allograph: Allograph | None = None,
+    distinctive: bool = False,
+    window: Callable[[Box], Grey] | None = None,
+) -> Sample:
+    """Cut and describe a sample, ready for `save_samples`. Give `window` if the page is in memory already."""
+    cut = Cut.checked(outline, rotation, *scans.size_of(page))
+    sample = Sample(
+        page=page,
+        file_id=scans.scan_of(page).file_id,
+        outline=cut.outline,
+        rotation=cut.rotation,
+        kind=kind,
+        character=label_for(kind, character),
+        allograph=allograph,
+        distinctive=distinctive,
+    )
+    check_allograph(sample)
+    pixels = crops.cut_out(sample, window)
+    sample.features = crops.features_of(sample, pixels)
+    crops.keep(sample, pixels)
+    return sample
+
+
+@audited()
+def save_samples(user: User, page: Page, drafts: Sequence[Sample]) -> list[Sample]:
+    writer = Writing.objects.select_for_update().get(pk=page.writing_id).writer
+    for sample in drafts:
+        sample.writer, sample.page, sample.cut_by = writer, page, user
+    saved = Sample.objects.bulk_create(drafts, batch_size=500)
+    ids = [sample.pk for sample in saved]
+    collection.note_change(writer, ids)
+    record(user, "added samples", page, samples=ids, characters=[sample.character for sample in saved])
+    return saved
+
+
+def cut(user: User, page: Page, **drawn: Any) -> Sample:
+    """A shape that two examiners cut at once, or that is sent twice, is one sample."""
+    sample = draft(page, **drawn)
+    with audited():
+        Writing.objects.select_for_update().get(pk=page.writing_id)
+        same = page.samples.filter(removed=False, kind=sample.kind).select_related("cut_by")
+        for earlier in same.defer("features"):
+            if earlier.outline != sample.outline:
+                continue
+            if earlier.character == sample.character:
+                return earlier
+            message = _(
+                "%(examiner)s has cut this shape as “%(character)s”. Select that sample to relabel it."
+            )
+            raise BadInput(message % {"examiner": earlier.cut_by.name, "character": earlier.character})
+        return save_samples(user, page, [sample])[0]
+
+
+@audited()
+def change_sample(user: User, sample: Sample, *, version: int | None = None, **changes: Any) -> Sample:
+    """With `version`, refuse to overwrite what someone else has changed since that one."""
+    sample = Sample.objects.select_for_update().get(pk=sample.pk)
+    if version is not None and version != sample.version:
+        now = _("removed") if sample.removed else f"“{sample.character}”"
+        raise BadInput(
+            _("Someone else has changed this sample: it is now %(now)s. Try again.") % {"now": now}
+        )
+    change_samples(user, [sample], **changes)
+    return sample
+
+
+@audited()
+def change_samples(user: User, samples: Iterable[Sample], **changes: Any) -> None:
+    """Set `character`, `allograph`, `distinctive` or `removed` on locked samples: on all of them, or on none."""
+    for _page, together in groupby(sorted(samples, key=_place), _place):
+        group = list(together)
+        amended = {sample.pk: old_and_new for sample in group if (old_and_new := _apply(sample, changes))}
+        if amended:
+            Sample.objects.bulk_update(group, ["character", "allograph", "distinctive", "removed", "version"])
+            collection.note_change(Writer(pk=group[0].writer_id), amended)
+            record(user, "changed samples", group[0].page, samples=amended)
+
+
+def _place(sample: Sample) -> tuple[int, int]:
+    return sample.writer_id, sample.page_id
+
+
+def _apply(sample: Sample, changes: dict[str, Any]) -> dict[str, list[Any]]:
+    new = dict(changes)
+    if "character" in new:
+        new["character"] = label_for(sample.kind, new["character"])
+        if sample.allograph and not sample.allograph.fits(new["character"]):
+            new.setdefault("allograph", None)
+    old_and_new = {
+        name: [getattr(sample, name), to] for name, to in new.items() if getattr(sample, name) != to
+    }
+    for name, value in new.items():
+        setattr(sample, name, value)
+    if "allograph" in old_and_new:
+        check_allograph(sample)
+    sample.version += bool(old_and_new)
+    return old_and_new

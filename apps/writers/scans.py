@@ -1,0 +1,65 @@
+"""A page's tiles and grey pixels, made together on first use and kept under the scan's hash."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.documents import files
+from apps.documents.models import Document
+from apps.documents.services import read_page
+from apps.portal.parts import Download
+from apps.writers.models import Page
+from intaglio.errors import BadInput
+from intaglio.handwriting import tiles
+from intaglio.handwriting.cutting import Box, Grey
+
+# One page at a time: a viewer asks for many tiles at once, and a decoded page can take half a gigabyte.
+_dividing = threading.Lock()
+
+
+def scan_of(page: Page) -> Document:
+    if page.scan is None:
+        raise BadInput(_("These crops came ready cut, so there is no scan of their page."))
+    return page.scan
+
+
+def size_of(page: Page) -> tuple[int, int]:
+    scan_of(page)
+    assert page.width is not None
+    assert page.height is not None
+    return page.width, page.height
+
+
+def tile(user: User, page: Page, *, level: int, column: int, row: int) -> Download:
+    if level >= tiles.level_count(*size_of(page)):
+        raise Http404
+    width, height = tiles.level_size(*size_of(page), level)
+    if column * tiles.SIDE >= width or row * tiles.SIDE >= height:
+        raise Http404
+    return Download(_piece(page, tiles.tile_name(level, column, row)), "image/jpeg")
+
+
+def window(page: Page) -> Callable[[Box], Grey]:
+    """Reads any part of the page at full resolution, without loss."""
+    return partial(tiles.window, lambda column, row: _piece(page, tiles.block_name(column, row)))
+
+
+def _piece(page: Page, name: str) -> bytes:
+    scan, prefix = scan_of(page), f"page-{page.place_in_scan}-"
+
+    def divide() -> bytes:
+        wanted = b""
+        for other, content in tiles.pieces(read_page(scan, page.place_in_scan)):
+            files.keep_derived(scan.file_id, prefix + other, content)
+            wanted = content if other == name else wanted
+        return wanted
+
+    def divide_unless_done_meanwhile() -> bytes:
+        with _dividing:
+            return files.derived(scan.file_id, prefix + name, divide)
+
+    return files.derived(scan.file_id, prefix + name, divide_unless_done_meanwhile)

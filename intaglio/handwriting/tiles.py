@@ -1,0 +1,71 @@
+"""A page in small pieces, so that neither viewing nor cutting has to decode the whole scan again.
+
+Tiles are JPEG, for the eye; level k is the page reduced 2**k times. Blocks hold the grey page without loss.
+"""
+
+import io
+import math
+import zlib
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from PIL import Image
+
+from intaglio.handwriting.cutting import Box, Grey
+from intaglio.images import Scan
+
+SIDE = 512
+
+
+def level_count(width: int, height: int) -> int:
+    """The last level fits in one tile."""
+    return max(math.ceil(math.log2(max(width, height) / SIDE)), 0) + 1
+
+
+def level_size(width: int, height: int, level: int) -> tuple[int, int]:
+    return math.ceil(width / 2**level), math.ceil(height / 2**level)
+
+
+def tile_name(level: int, column: int, row: int) -> str:
+    return f"tile-{level}-{column}-{row}.jpg"
+
+
+def block_name(column: int, row: int) -> str:
+    return f"block-{column}-{row}.png"
+
+
+def pieces(scan: Scan) -> Iterator[tuple[str, bytes]]:
+    """Every tile and block with its name. The page is never copied whole."""
+    pixels = scan.pixels
+    for level in range(level_count(*pixels.shape[1::-1])):
+        height, width = pixels.shape[:2]
+        reduced = np.empty((*level_size(height, width, 1), *pixels.shape[2:]), np.uint8)
+        for column, row, place in _grid((0, 0, width, height)):
+            tile = Image.fromarray(pixels[place])
+            yield tile_name(level, column, row), _encoded(tile, "JPEG", quality=90)
+            if level == 0:
+                yield block_name(column, row), _encoded(tile.convert("L"), "PNG", compress_type=zlib.Z_RLE)
+            reduced[tuple(slice(side.start // 2, side.stop // 2) for side in place)] = tile.reduce(2)
+        pixels = reduced
+
+
+def window(piece: Callable[[int, int], bytes], box: Box) -> Grey:
+    """Put a part of the page together, in grey, from the pieces at `(column, row)`."""
+    left, top, right, bottom = box
+    joined = Image.new("L", (right - left, bottom - top))
+    for column, row, _ in _grid(box):
+        joined.paste(Image.open(io.BytesIO(piece(column, row))), (column * SIDE - left, row * SIDE - top))
+    return np.array(joined)
+
+
+def _grid(box: Box) -> Iterator[tuple[int, int, tuple[slice, slice]]]:
+    left, top, right, bottom = box
+    for row in range(top // SIDE, math.ceil(bottom / SIDE)):
+        for column in range(left // SIDE, math.ceil(right / SIDE)):
+            yield column, row, np.s_[row * SIDE : (row + 1) * SIDE, column * SIDE : (column + 1) * SIDE]
+
+
+def _encoded(image: Image.Image, kind: str, **options: int) -> bytes:
+    content = io.BytesIO()
+    image.save(content, kind, **options)
+    return content.getvalue()
