@@ -136,5 +136,5 @@ def _paper(width: int, lines: int, unit: float, ruled: bool) -> Grey:
     for line in range(lines if ruled else 0):
         y = round((_LINE * (line + 1) + 0.3) * unit)
         drawing.line([(0, y), (width, y)], RULE, max(round(unit / 20), 1))
-    drawing.text((_MARGIN * unit, height - unit), STAMP, RULE + 20, font_size=max(unit / 2, 1))
+    drawing.text((_MARGIN * unit, height - unit), STAMP, RULE - 10, font_size=max(unit / 2, 1))
     return np.array(sheet)
