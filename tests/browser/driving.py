@@ -9,7 +9,7 @@ WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 def open_page(browser, url, errors, phone=False):
     size = {"width": 360, "height": 740} if phone else {"width": 1360, "height": 860}
     page = browser.new_context(base_url=url, viewport=size, has_touch=phone).new_page()
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.on("pageerror", lambda error: errors.append(str(error)))
     # A refused form answers 400, and the browser logs that too.
     page.on(

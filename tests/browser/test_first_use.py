@@ -24,6 +24,9 @@ def test_an_empty_installation_takes_its_first_user_from_the_link_to_a_case(brow
         page.get_by_label("Password again").fill(PASSWORD)
         page.get_by_label("Examiner").check()
         page.get_by_role("button", name="Create the account").click()
+        expect(page.get_by_role("heading", name="Confirm your password")).to_be_visible()
+        page.get_by_label("Password", exact=True).fill(PASSWORD)
+        page.get_by_role("button", name="Confirm").click()
 
         page.get_by_label("Authenticator code").fill(code(page.locator("#key").inner_text()))
         errors += usability_faults(page)

@@ -79,7 +79,7 @@ def intaglio(*arguments, **settings):
 
 
 def test_the_printed_link_leads_to_an_administrator_who_must_add_a_second_factor(empty):
-    assert empty.first_page.url.endswith("/second-factor/totp/activate/")
+    assert "second factor" in empty.first_page.text
 
 
 def test_the_secret_key_is_generated_and_private(empty):
@@ -110,7 +110,7 @@ def test_single_sign_on_admits_only_an_id_that_an_account_has(empty):
 
     script = "User.objects.update(sign_on_id='badge-4711')"
     assert intaglio("manage", "shell", "-c", script, INTAGLIO_DATA=str(empty.folder)).returncode == 0
-    assert "/second-factor/totp/activate/" in requests.Session().get(start).url
+    assert "second factor" in requests.Session().get(start).text
 
 
 def test_the_deployment_check_is_clean_and_no_migration_is_missing(tmp_path):

@@ -87,7 +87,8 @@ def test_a_second_factor_must_be_set_up_and_then_given(officer, settings):
     settings.SECOND_FACTOR_REQUIRED = True
     client, _ = sign_in("officer")
     assert client.get("/api/cases/").status_code == 302
-    setup = client.get("/", follow=True)
+    confirm = client.get("/", follow=True).redirect_chain[-1][0]
+    setup = client.post(confirm, {"password": PASSWORD}, follow=True)
     secret = re.search(r'id="key">([^<]+)', setup.text)[1]
     client.post(setup.request["PATH_INFO"], {"code": code(secret)})
     assert is_signed_in(client)
