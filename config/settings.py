@@ -137,6 +137,11 @@ MEDIA_ROOT = DATA / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
+# The seal on released reports: a PKCS #12 file with the laboratory's key and certificate
+
+SEAL_FILE = env.str("INTAGLIO_SEAL_FILE", "")
+SEAL_PASSWORD = env.str("INTAGLIO_SEAL_PASSWORD", "")
+
 # Sign-in
 
 AUTH_USER_MODEL = "accounts.User"

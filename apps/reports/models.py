@@ -101,6 +101,13 @@ class Report(CaseContent):
         help_text=_("Your answer to the question, and what it rests on. It needs no computation."),
     )
     inconclusive = models.BooleanField(_("the examination is inconclusive"), default=False)
+    deviations = models.TextField(
+        _("sampling and deviations"),
+        blank=True,
+        help_text=_(
+            "Any sampling, departure from a method, or work that was done elsewhere or by another provider."
+        ),
+    )
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.DRAFT, db_index=True)
     author = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("author"))
     contributors = models.ManyToManyField(User, related_name="+", verbose_name=_("contributors"))
