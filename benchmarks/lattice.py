@@ -81,8 +81,8 @@ def race(contexts: Path) -> bool:
             for miner in (fim.ista, fim.fpgrowth)
         ]
         ratio = min(peer[1] for peer in peers) / seconds
-        # pyfim leaves out the bottom, which no document fits.
-        same = all(peer[0] + 1 == count for peer in peers)
+        # pyfim leaves out the top and the bottom.
+        same = all(peer[0] + 2 == count for peer in peers)
         met &= same and ratio >= target
         times = [1000 * seconds, *(1000 * peer[1] for peer in peers)]
         rows.append((" ".join(map(str, arguments)), count, same, *times, ratio, target or ""))

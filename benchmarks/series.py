@@ -71,7 +71,7 @@ def placing(seeds: range) -> None:
     print(tabulate(rows, ["Answer", "Documents", "Right"], floatfmt=".3f"), end="\n\n")
 
 
-def main(data: str, count: str = "40", first: str = "1001") -> bool:
+def main(data: str, count: str = "100", first: str = "1001") -> bool:
     seizures = runpy.run_path(str(Path(data) / "contexts" / "seizures.py"))["seizures"]
     seeds = range(int(first), int(first) + int(count))
     fit_series([[1, 0]])  # loads the kernels

@@ -99,7 +99,7 @@ def _draw_rates(
     chosen = np.argmax(fit + random.gumbel(size=len(fit)))
     slip = random.beta(a[chosen] + wrong, b[chosen] + right).clip(*SLIP_RANGE)
 
-    # Escobar and West (1995), equation 13.
+    # The auxiliary-variable draw of Escobar and West (1995).
     n, shape = int(sizes.sum()), CONCENTRATION_SHAPE + len(sizes) - 1
     rate = CONCENTRATION_RATE - math.log(random.beta(old.concentration + 1, n))
     concentration = random.gamma(shape + (random.random() < shape / (shape + n * rate)), 1 / rate)
