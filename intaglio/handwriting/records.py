@@ -12,8 +12,8 @@ from intaglio.handwriting.ink import as_grey, has_ink, levels
 from intaglio.handwriting.samples import Labels, character_array
 from intaglio.handwriting.shape import SHAPE_BYTES, shape_features
 
-RECORD_VERSION = 1
-"""The first byte of a record. Raise it whenever the features change."""
+RECORD_VERSION = 2
+"""The first byte of a record. Raise it whenever the features or the prior's projection change."""
 
 RECORD_BYTES = 1 + SHAPE_BYTES + GRADIENT_BYTES
 SHAPE = slice(1, 1 + SHAPE_BYTES)

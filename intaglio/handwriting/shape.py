@@ -1,36 +1,131 @@
-"""The default method's description of a character: where its edges run, and in which direction."""
+"""The default method's description of a character: where its edges run, and in which direction.
+
+Nothing in it depends on the crop's size or margins, or on the darkness of the ink.
+"""
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from intaglio.handwriting.ink import Grey, Plane, ink_of, redraw
+from intaglio.handwriting.prior import Matrix, Prior, shipped_prior
 
 SIDE = 32
+SPAN = 4.6
+"""The side of the window, in standard deviations of the ink."""
+BLUR = 0.7
 CELLS = 5
 DIRECTIONS = 12
-SHAPE_BYTES = CELLS * CELLS * DIRECTIONS
+_CENTRES = (np.arange(CELLS) + 0.5) * SIDE / CELLS - 0.5
+CELL_WEIGHTS = np.exp(-2 * ((np.arange(SIDE)[:, None] - _CENTRES) * CELLS / SIDE) ** 2).astype(np.float32)
+
+SHAPE_BYTES = 96
+STEP = 0.2
+"""The size of one step of a stored byte, where one writer's samples vary by about 1."""
 
 
 @njit(cache=True, fastmath=True)
-def _directions(grey: Grey) -> Plane:
-    ink = ink_of(grey)
-    rows, columns = ink.sum(axis=1), ink.sum(axis=0)
-    ys, xs = np.arange(len(rows)), np.arange(len(columns))
-    y, x = (rows * ys).sum() / rows.sum(), (columns * xs).sum() / rows.sum()
-    spread = max((rows * (ys - y) ** 2).sum(), (columns * (xs - x) ** 2).sum())
-    span = 5 * math.sqrt(spread / rows.sum() + 0.1)
-    plane = redraw(ink, y - span / 2, x - span / 2, span, span, SIDE, SIDE)
-    cells = np.zeros((CELLS, CELLS, DIRECTIONS), np.float32)
+def moments(ink: Plane) -> tuple[float, float, float, float, float]:
+    """Return the ink's centre (y, x), its standard deviations, and their correlation. Far specks are ignored."""
+    top, bottom, left, right = 0, ink.shape[0], 0, ink.shape[1]
+    for _ in range(3):
+        mass = y = x = yy = xx = xy = 0.0
+        for i in range(top, bottom):
+            for j in range(left, right):
+                weight = ink[i, j]
+                mass, y, x = mass + weight, y + weight * i, x + weight * j
+                yy, xx, xy = yy + weight * i * i, xx + weight * j * j, xy + weight * i * j
+        y, x = y / mass, x / mass
+        yy, xx, xy = max(yy / mass - y * y, 0), max(xx / mass - x * x, 0), xy / mass - x * y
+        reach = 3.5 * math.sqrt(max(yy, xx)) + 1
+        top, bottom = max(int(y - reach), 0), min(int(y + reach) + 1, ink.shape[0])
+        left, right = max(int(x - reach), 0), min(int(x + reach) + 1, ink.shape[1])
+    least = 0.005 * (yy + xx) + 0.01
+    tall, wide = math.sqrt(yy + least), math.sqrt(xx + least)
+    return y, x, tall, wide, xy / (tall * wide)
+
+
+@njit(cache=True, fastmath=True)
+def _blur(plane: Plane, sigma: float) -> Plane:
+    reach = int(3 * sigma + 0.5)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2).astype(np.float32)
+    weights /= weights.sum()
+    for _ in range(2):
+        blurred = np.zeros_like(plane)
+        for i in range(SIDE):
+            for source in range(max(i - reach, 0), min(i + reach + 1, SIDE)):
+                weight = weights[source - i + reach]
+                for j in range(SIDE):
+                    blurred[i, j] += weight * plane[source, j]
+        plane = np.ascontiguousarray(blurred.T)
+    return plane
+
+
+@njit(cache=True, fastmath=True)
+def _stroke_width(plane: Plane) -> float:
+    """The σ of a stroke with a Gaussian profile."""
+    ink = edges = 1e-20
     for i in range(1, SIDE - 1):
         for j in range(1, SIDE - 1):
+            ink += plane[i, j] ** 2
+            edges += (plane[i + 1, j] - plane[i - 1, j]) ** 2 + (plane[i, j + 1] - plane[i, j - 1]) ** 2
+    return math.sqrt(2 * ink / edges)
+
+
+@njit(cache=True, fastmath=True)
+def _edge_energy(plane: Plane) -> tuple[NDArray[np.float32], float]:
+    """Return the squared gradient's share in each cell and direction, and the length of the outline."""
+    cells = np.zeros((CELLS, DIRECTIONS * CELLS), np.float32)
+    line = np.zeros(DIRECTIONS * CELLS, np.float32)
+    faint = 1e-5 * plane.max() ** 2
+    total = length = 1e-20
+    for i in range(1, SIDE - 1):
+        line[:] = 0
+        for j in range(1, SIDE - 1):
             down, right = plane[i + 1, j] - plane[i - 1, j], plane[i, j + 1] - plane[i, j - 1]
-            direction = int((math.atan2(down, right) / math.tau + 1) * DIRECTIONS + 0.5) % DIRECTIONS
-            cells[i * CELLS // SIDE, j * CELLS // SIDE, direction] += math.hypot(down, right)
-    return np.sqrt(cells.ravel() / cells.sum())
+            energy = down * down + right * right
+            if energy > faint:
+                total, length = total + energy, length + math.sqrt(energy)
+                angle = (math.atan2(down, right) / math.tau + 1) * DIRECTIONS
+                first, second = int(angle) % DIRECTIONS * CELLS, (int(angle) + 1) % DIRECTIONS * CELLS
+                share = energy * (angle - int(angle))
+                for cell in range(CELLS):
+                    line[first + cell] += (energy - share) * CELL_WEIGHTS[j, cell]
+                    line[second + cell] += share * CELL_WEIGHTS[j, cell]
+        for cell in range(CELLS):
+            for k in range(len(line)):
+                cells[cell, k] += CELL_WEIGHTS[i, cell] * line[k]
+    return cells.ravel() / np.float32(total), length / (plane.max() + 1e-20)
+
+
+@njit(cache=True, fastmath=True)
+def measures(grey: Grey) -> Matrix:
+    """Edge energy in 5 x 5 soft cells and 12 directions, then aspect, slant, outline length and boldness."""
+    ink = ink_of(grey)
+    y, x, tall, wide, slant = moments(ink)
+    # Half-way to a square: a narrow character is widened, yet stays narrower than a round one.
+    height, width = SPAN * math.sqrt(tall * max(tall, wide)), SPAN * math.sqrt(wide * max(tall, wide))
+    plane = redraw(ink, y - height / 2, x - width / 2, height, width, SIDE, SIDE)
+    plane = _blur(np.maximum(plane, np.float32(0)), BLUR)
+    plane *= np.sqrt(plane)
+    energy, outline = _edge_energy(plane)
+    boldness = min(max(_stroke_width(plane), 0.5), SIDE)
+    whole = np.array([math.log(tall / wide), slant, math.log(outline + 1), math.log(boldness)], np.float32)
+    return np.concatenate((energy ** np.float32(1 / 3), np.float32(0.45) * whole))
+
+
+def as_bytes(measured: Matrix, prior: Prior) -> NDArray[np.uint8]:
+    steps = (measured - prior.centre) @ prior.projection / STEP + 128.5
+    stored: NDArray[np.uint8] = np.minimum(np.maximum(steps, 0), 255).astype(np.uint8)
+    return stored
+
+
+def as_vectors(features: NDArray[Any]) -> Matrix:
+    return (features.astype(np.float32) - 128) * np.float32(STEP)
 
 
 def shape_features(grey: Grey) -> NDArray[np.uint8]:
-    return np.rint(255 * _directions(grey)).astype(np.uint8)
+    return as_bytes(measures(grey), shipped_prior())
