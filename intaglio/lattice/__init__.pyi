@@ -13,6 +13,7 @@ from .files import AmbiguousMarks, RepeatedIds, read_signatures, write_signature
 from .made_up import MadeUpSeizures, make_up_seizures
 from .matching import Closure, KnownSignatures, Match
 from .mixture import Link, Placement, SeriesModel
+from .register import Register
 from .series import Series, SeriesFit, fit_series
 from .signatures import (
     FAILED,
@@ -48,6 +49,7 @@ __all__ = [
     "Node",
     "Pattern",
     "Placement",
+    "Register",
     "RepeatedIds",
     "Series",
     "SeriesFit",

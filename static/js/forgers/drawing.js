@@ -1,0 +1,98 @@
+// A lattice as SVG. Its looks are attributes, so the saved file needs no style sheet.
+
+import { coordCenter, decrossTwoLayer, graphConnect, layeringLongestPath, sugiyama, twolayerAgg } from "../../vendor/d3-dag/dist/d3-dag.esm.min.mjs";
+
+const [INK, GREEN, RUST, GREY] = ["#16211f", "#14584c", "#a33b12", "#a9b5b1"];
+const [LINE, LETTER, MOST_LINES, MOST_LETTERS] = [14, 6.6, 4, 34];
+
+function element(name, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+  made.append(...children);
+  return made;
+}
+
+/** A node's own results, with the checks that always go with them or against them. */
+export function resultsOf(node, view) {
+  const named = (check, sign, opposite) => {
+    const merged = view.merged.find((group) => group.check === check) ?? { same: [], opposite: [] };
+    return [check, ...merged.same].map((one) => `${sign} ${view.checks[one]}`).concat(merged.opposite.map((one) => `${opposite} ${view.checks[one]}`));
+  };
+  return [...node.label.lacks.flatMap((check) => named(check, "✕", "✓")), ...node.label.has.flatMap((check) => named(check, "✓", "✕"))];
+}
+
+export const documentsOf = (node) => (node.own_documents > 1 ? `${node.own[0]} +${node.own_documents - 1}` : (node.own[0] ?? ""));
+
+function linesOf(node, view) {
+  const results = resultsOf(node, view);
+  if (results.length > MOST_LINES) results.splice(MOST_LINES - 1, Infinity, `… +${results.length - MOST_LINES + 1}`);
+  return [...results, documentsOf(node)].filter(Boolean).map((line) => (line.length > MOST_LETTERS ? `${line.slice(0, MOST_LETTERS - 1)}…` : line));
+}
+
+/** The nodes of each level, in an order with few crossings. */
+export function arrange(view) {
+  const places = view.nodes.map((_, place) => [place, place]);
+  const graph = graphConnect().single(true)([...places, ...view.edges].map((pair) => pair.map(String)));
+  const decross = decrossTwoLayer().order(twolayerAgg()).passes(view.nodes.length > 200 ? 4 : 16);
+  sugiyama().layering(layeringLongestPath()).decross(decross).coord(coordCenter())(graph);
+  const levels = [];
+  for (const { data } of [...graph.nodes()].sort((one, other) => one.x - other.x)) {
+    const node = view.nodes[data];
+    const lines = linesOf(node, view);
+    const radius = 5 + Math.min(7, Math.sqrt(node.own_documents));
+    (levels[node.level] ??= []).push({ place: Number(data), node, lines, radius, width: LETTER * Math.max(0, ...lines.map((line) => line.length)) });
+  }
+  return levels;
+}
+
+/** Spread the levels over a frame of that shape, downwards or (where long labels fit better) sideways. */
+export function position(levels, isSideways, shape) {
+  const along = (one) => (isSideways ? Math.max(2 * one.radius, LINE * one.lines.length) + 8 : Math.max(2 * one.radius, one.width) + 12);
+  const across = (one) => (isSideways ? one.width + 70 : LINE * one.lines.length + 60);
+  const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+  const depths = levels.map((level) => Math.max(...level.map(across)));
+  const ratio = isSideways ? 1 / shape : shape;
+  const breadth = Math.max(...levels.map((level) => sum(level.map(along))), 0.8 * ratio * sum(depths));
+  const stretch = Math.max(0, (breadth / ratio - sum(depths)) / Math.max(1, levels.length - 1));
+  const points = [];
+  let depth = 0;
+  levels.forEach((level, number) => {
+    const gap = (breadth - sum(level.map(along))) / level.length;
+    let offset = 0;
+    for (const one of level) {
+      const middle = offset + (along(one) + gap) / 2;
+      points[one.place] = { ...one, x: isSideways ? depth : middle, y: isSideways ? middle : depth };
+      offset += along(one) + gap;
+    }
+    depth += depths[number] + (number < levels.length - 1 ? stretch : 0);
+  });
+  return { points, isSideways, box: isSideways ? [-30, -20, depth, breadth + 70] : [-20, -30, breadth + 40, depth + 20] };
+}
+
+export function draw({ points, isSideways }, view) {
+  const faint = view.edges.length > 120 ? 0.55 : 1;
+  const edges = view.edges.map(([upper, lower]) =>
+    element("line", { x1: points[upper].x, y1: points[upper].y, x2: points[lower].x, y2: points[lower].y }));
+  const nodes = points.map(({ node, lines, radius, x, y, place }) => {
+    const hasMore = node.hidden_neighbours !== 0;
+    const texts = lines.map((line, number) => element("text", {
+      x: isSideways ? radius + 6 : 0,
+      y: isSideways ? LINE * (number - (lines.length - 1) / 2) + 4 : radius + LINE * (number + 1) + 2,
+      fill: { "✕": RUST, "✓": GREEN }[line[0]] ?? INK,
+      "font-style": line[0] === "✕" ? "italic" : "normal",
+    }, line));
+    return element("g", { transform: `translate(${x} ${y})`, "data-node": place },
+      element("circle", { r: radius, fill: node.own_documents ? GREEN : "#fff", stroke: node.id === view.focus ? RUST : GREEN, "stroke-width": node.id === view.focus ? 4 : 1.5 }),
+      element("circle", { r: radius + 4, fill: "transparent", stroke: hasMore ? GREY : "none", "stroke-width": 1, "stroke-dasharray": "3 2" }),
+      ...texts);
+  });
+  const lettering = { "font-family": "Inter Variable, sans-serif", "font-size": 12, "font-weight": 500, "text-anchor": isSideways ? "start" : "middle" };
+  const halo = { stroke: "#fff", "stroke-width": 4, "stroke-linejoin": "round", "paint-order": "stroke" };
+  return { nodes, edges, layers: [element("g", { stroke: GREY, "stroke-opacity": faint }, ...edges), element("g", { ...lettering, ...halo }, ...nodes)] };
+}
+
+export function asFile(layers, box) {
+  const paper = element("rect", { x: box[0], y: box[1], width: box[2], height: box[3], fill: "#fff" });
+  const svg = element("svg", { viewBox: box.join(" "), width: box[2], height: box[3] }, paper, ...layers.map((layer) => layer.cloneNode(true)));
+  return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+}
