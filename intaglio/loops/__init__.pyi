@@ -1,4 +1,3 @@
-from .background import MINIMUM_WRITERS as MINIMUM_WRITERS
 from .background import Background as Background
 from .background import Refusal as Refusal
 from .evaluation import MINIMUM_QUESTIONED as MINIMUM_QUESTIONED
@@ -8,9 +7,9 @@ from .evaluation import Ratio as Ratio
 from .evaluation import compare_writers as compare_writers
 from .evaluation import weigh as weigh
 from .fourier import explain as explain
+from .limits import MINIMUM_WRITERS as MINIMUM_WRITERS
 from .measuring import MeasuredLoop as MeasuredLoop
 from .measuring import Measurement as Measurement
-from .measuring import Procedure as Procedure
 from .measuring import Remark as Remark
 from .measuring import measure_loops as measure_loops
 from .measuring import measurement_result as measurement_result
@@ -19,6 +18,7 @@ from .metrics import cllr_min as cllr_min
 from .metrics import misleading_rates as misleading_rates
 from .model import ln_likelihood_ratio as ln_likelihood_ratio
 from .model import model_parameters as model_parameters
+from .procedure import Procedure as Procedure
 from .resolution import area_mm2 as area_mm2
 from .resolution import plausible_dpi as plausible_dpi
 from .resolution import ruler_dpi as ruler_dpi

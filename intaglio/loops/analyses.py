@@ -1,14 +1,16 @@
 """What the worker runs. A set of loops is the snapshot that `LoopSet.snapshot` gives."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import lru_cache
 
 import numpy as np
 
 from intaglio.loops import wording
-from intaglio.loops.background import HARMONICS, Background, Refusal
+from intaglio.loops.background import Background, Refusal
 from intaglio.loops.evaluation import weigh
-from intaglio.loops.measuring import Procedure, measure_loops, measurement_result
+from intaglio.loops.limits import HARMONICS
+from intaglio.loops.measuring import measure_loops, measurement_result
+from intaglio.loops.procedure import Procedure
 from intaglio.loops.results import ratio_result, validation_result
 from intaglio.loops.sets import LoopSet
 from intaglio.loops.validation import validate_background
@@ -21,8 +23,8 @@ from intaglio.snapshots import Snapshot
 def measure(inputs: Inputs, parameters: Parameters, progress: Progress) -> Result:
     """Find and measure the loops of crops.
 
-    Input `crops`: a picture under each crop's id. Parameters: `crops`, as [{id, dpi, close_gap}], of which
-    only the id is needed; and optionally `harmonics`, `samples`, `thinned` and `light_ink`.
+    Input `crops`: a picture under each crop's id. Parameters: `crops`, as [{id, dpi, close_gap, light_ink}],
+    of which only the id is needed; and optionally `harmonics`, `samples`, `thinned` and `light_ink`.
 
     Result: `procedure`, and `crops` as [{id, dpi, loops, refused}]. A loop has `area_px`, `area_mm2`, `a`,
     `b`, `centre`, `centre_line`, `reconstruction`, `harmonics` and `warnings`. Refusals and warnings are
@@ -32,7 +34,8 @@ def measure(inputs: Inputs, parameters: Parameters, progress: Progress) -> Resul
     crops, results = parameters["crops"], []
     for done, crop in enumerate(crops):
         step = portion(progress, done / len(crops), (done + 1) / len(crops))
-        found = measure_loops(inputs["crops"][str(crop["id"])], procedure, crop.get("close_gap") or 0, step)
+        own = replace(procedure, light_ink=crop.get("light_ink", procedure.light_ink))
+        found = measure_loops(inputs["crops"][str(crop["id"])], own, crop.get("close_gap") or 0, step)
         results.append({"id": crop["id"], **measurement_result(found, crop.get("dpi"))})
     return {"procedure": procedure.name, "crops": results}
 

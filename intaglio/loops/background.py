@@ -9,16 +9,13 @@ import numpy as np
 
 from intaglio.errors import BadInput
 from intaglio.loops.calibration import Calibration, calibrate
+from intaglio.loops.limits import HARMONICS, MINIMUM_WRITERS, MOST_HARMONICS
 from intaglio.loops.metrics import cllr
 from intaglio.loops.model import Models, Samples, fit_models, fit_nw, scores
-from intaglio.loops.sets import Floats, Indices, LoopSet
+from intaglio.loops.sets import Floats, Indices, LoopSet, plain_name
 from intaglio.loops.trials import Split, Trials, has_pages, plan_trials, split_writer
 from intaglio.progress import Progress
 
-MINIMUM_WRITERS = 8
-"""Background writers with two or more loops of a letter, once the people in the case are left out."""
-HARMONICS = 4
-MOST_HARMONICS = 16
 LOOP_WEIGHT = 0.7
 """What a loop counts for in the score, since the loops of one sitting are not independent."""
 CANDIDATES = ((3, 0.7), (1, 0.7), (math.inf, 0.7), (3, 0.2))
@@ -71,11 +68,6 @@ class Fit:
     pages_apart: bool
 
 
-def _plain_name(name: str) -> str:
-    """Spreadsheets turn 007 into 7 or 7.0, and leaving out one writer too many does no harm."""
-    return name.casefold().removesuffix(".0").lstrip("0")
-
-
 class Background:
     """Known writers' loops, prepared once for any number of cases.
 
@@ -100,7 +92,7 @@ class Background:
         own = self.loops.by_writer()
         self.names = sorted(own, key=lambda name: self.features(own[name]).mean(axis=0).tolist()[::-1])
         self.writers = [own[name] for name in self.names]
-        self._plain_names = list(map(_plain_name, self.names))
+        self._plain_names = list(map(plain_name, self.names))
         self._owners = {key: index for index, each in enumerate(self.writers) for key in each.identities}
         self.population = lru_cache(maxsize=8)(self._population)
         self.splits = lru_cache(maxsize=32)(self._splits)
@@ -123,7 +115,7 @@ class Background:
 
     def involved(self, names: Iterable[str], *samples: LoopSet) -> frozenset[int]:
         """The writers who have one of these names, or under any name one of these very loops."""
-        named = set(map(_plain_name, names))
+        named = set(map(plain_name, names))
         owners = {self._owners.get(key, -1) for loops in samples for key in loops.identities} - {-1}
         return frozenset(owners | {index for index, name in enumerate(self._plain_names) if name in named})
 

@@ -13,6 +13,8 @@ from intaglio.errors import BadInput
 from intaglio.loops.centre_lines import MARGIN, Mask, centre_between_edges, closed_curves, read_stroke, smooth
 from intaglio.loops.fourier import describe, explain, outline, polygon_area, radii
 from intaglio.loops.ink import find_ink
+from intaglio.loops.limits import WIDEST_GAP
+from intaglio.loops.procedure import Procedure
 from intaglio.loops.resolution import area_mm2
 from intaglio.loops.sets import Floats
 from intaglio.methods import Result
@@ -23,33 +25,7 @@ COARSE_RADIUS = 10.0
 OVERHANG = 1.5
 """Pixels by which a curve may double back along a ray, as pixel steps do, and still count as star-shaped."""
 MOST_HOLES = 20_000
-MOST_SAMPLES = 4096
-WIDEST_GAP = 100
 DIRECTIONS = ("right", "upper right", "top", "upper left", "left", "lower left", "bottom", "lower right")
-
-
-@dataclass(frozen=True)
-class Procedure:
-    """How loops are measured. `samples` is the number of angles; `thinned` ink is already one pixel wide."""
-
-    harmonics: int = 4
-    samples: int = 128
-    thinned: bool = False
-    light_ink: bool = False
-
-    def __post_init__(self) -> None:
-        if not 8 <= self.samples <= MOST_SAMPLES:
-            raise BadInput(f"Take from 8 to {MOST_SAMPLES} angles; {self.samples} were asked for.")
-        if not 1 <= self.harmonics <= self.samples // 2:
-            raise BadInput(
-                f"{self.samples} angles give from 1 to {self.samples // 2} harmonics; {self.harmonics} were "
-                "asked for."
-            )
-
-    @property
-    def name(self) -> str:
-        """Holds all that changes a coefficient, so loops of one name can be compared."""
-        return f"Intaglio centre line 1, {self.samples} angles" + (", thinned input" if self.thinned else "")
 
 
 @dataclass(frozen=True)

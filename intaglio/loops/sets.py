@@ -119,6 +119,11 @@ class LoopSet:
         return {writer: self[np.array(own)] for writer, own in rows.items()}
 
 
+def plain_name(name: str) -> str:
+    """Spreadsheets turn 007 into 7 or 7.0, and leaving out one writer too many does no harm."""
+    return name.casefold().removesuffix(".0").lstrip("0")
+
+
 def require_alike(sets: dict[str, LoopSet]) -> None:
     """Refuse sets, given by name, that differ in procedure or unit."""
     (first_name, first), *others = sets.items()

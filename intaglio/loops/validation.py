@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from intaglio.errors import BadInput
-from intaglio.loops.background import MINIMUM_WRITERS, Background, Design, Refusal
+from intaglio.loops.background import Background, Design, Refusal
 from intaglio.loops.evaluation import MINIMUM_QUESTIONED, MINIMUM_REFERENCE, weigh_against
+from intaglio.loops.limits import MINIMUM_WRITERS
 from intaglio.loops.sets import Floats
 from intaglio.loops.trials import has_pages, panels
 from intaglio.progress import Progress, silent
