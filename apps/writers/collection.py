@@ -9,12 +9,11 @@ from django.utils.translation import gettext as _
 
 from apps.analyses.models import Analysis
 from apps.analyses.services import Arrays, freeze
-from apps.analyses.showing import pictures_source
 from apps.cases.models import Case
 from apps.documents import files
 from apps.documents.models import StoredFile
 from apps.writers import crops
-from apps.writers.models import COUNTED, Sample, Shard, ShardEdition, Shortlisting, Writer
+from apps.writers.models import COUNTED, Sample, Shard, ShardEdition, Writer
 from intaglio import handwriting
 from intaglio.errors import BadInput
 
@@ -47,7 +46,9 @@ def mark(sample_ids: Iterable[int]) -> None:
 
 def current_inputs() -> dict[str, StoredFile]:
     """The whole collection, as inputs of an analysis. Call it outside a transaction where you can."""
-    for shard in Shard.objects.exclude(frozen_changes=F("changes")):
+    for shard in Shard.objects.exclude(
+        frozen_changes=F("changes"), features_version=handwriting.RECORD_VERSION
+    ):
         _freeze(shard)
     shards = Shard.objects.select_related("file").order_by("pk")
     return {f"known.{shard.number:06d}": shard.file for shard in shards if shard.file}
@@ -64,19 +65,24 @@ def arrays_of(samples: QuerySet[Sample]) -> Arrays:
     """Ids, labels and features: neither names nor pictures."""
     ordered = samples.filter(COUNTED).order_by("pk").values_list(*_COLUMNS.values())
     rows = list(ordered)
-    if outdated := [row[0] for row in rows if not handwriting.is_current(row[-1])]:
-        if len(outdated) > MOST_DESCRIBED_IN_A_SEARCH:
+    if ids := outdated(rows):
+        if len(ids) > MOST_DESCRIBED_IN_A_SEARCH:
             raise BadInput(
                 _(
                     "This release describes samples in a new way. "
                     "Ask an administrator to run “intaglio manage describe_samples”."
                 )
             )
-        describe_again(outdated)
+        describe_again(ids)
         rows = list(ordered.all())
     columns: dict[str, Any] = {name: [row[index] for row in rows] for index, name in enumerate(_COLUMNS)}
     columns["allographs"] = [allograph or 0 for allograph in columns["allographs"]]
     return handwriting.sample_arrays(**columns)
+
+
+def outdated(rows: Iterable[tuple[Any, ...]]) -> list[int]:
+    """Of rows that begin with an id and end with features, those that another release described."""
+    return [row[0] for row in rows if not handwriting.is_current(row[-1])]
 
 
 def describe_again(sample_ids: list[int]) -> None:
@@ -91,7 +97,7 @@ def describe_again(sample_ids: list[int]) -> None:
 
 
 def retire(case: Case) -> None:
-    """Erase every shard that ever held a writer of the case, and the pictures that show their samples."""
+    """Erase every shard that ever held a writer of the case."""
     writers = list(case.writers.select_for_update())
     for writer in writers:
         if writer.enrolled:
@@ -101,9 +107,6 @@ def retire(case: Case) -> None:
         Shard.objects.filter(file=edition.file).update(file=None, changes=F("changes") + 1)
         files.erase(edition.file)
         edition.delete()
-    listings = Shortlisting.objects.filter(known__in=writers).values("analysis")
-    for analysis in Analysis.objects.filter(pk__in=listings).only("pk"):
-        files.erase_derived(pictures_source(analysis))
 
 
 def _freeze(shard: Shard) -> None:
@@ -119,6 +122,8 @@ def _freeze(shard: Shard) -> None:
             if file:
                 ShardEdition.objects.get_or_create(file=file)[0].writers.add(*writers)
             not_newer = Shard.objects.filter(pk=shard.pk, frozen_changes__lte=shard.changes)
-            not_newer.update(file=file, frozen_changes=shard.changes)
+            not_newer.update(
+                file=file, frozen_changes=shard.changes, features_version=handwriting.RECORD_VERSION
+            )
             return
     _freeze(Shard.objects.get(pk=shard.pk))  # A writer was withdrawn or erased while we read.

@@ -34,6 +34,11 @@ def picture(user: User, sample: Sample) -> Download:
     return Download(png_of(sample), "image/png")
 
 
+def original(user: User, sample: Sample) -> Download:
+    name = sample.file_name or scans.scan_of(sample.page).name
+    return Download(files.open_file(sample.file), sample.file.media_type, name)
+
+
 def cut_out(sample: Sample, window: Callable[[Box], Grey] | None = None) -> Grey:
     if sample.outline is None:
         return images.read_image(files.read(sample.file), sample.file_name).grey
@@ -50,7 +55,11 @@ def features_of(sample: Sample, pixels: Grey) -> bytes:
     if sample.kind != Sample.Kind.CHARACTER:
         return b""
     inside = None if sample.outline is None else Cut(sample.outline, sample.rotation).inside()
-    return handwriting.describe(~pixels if sample.page.writing.light_ink else pixels, inside)
+    return handwriting.describe(dark_on_light(sample, pixels), inside)
+
+
+def dark_on_light(sample: Sample, pixels: Grey) -> Grey:
+    return ~pixels if sample.page.writing.light_ink else pixels
 
 
 def _name(sample: Sample) -> str:

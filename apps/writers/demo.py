@@ -9,7 +9,7 @@ from apps.accounts.models import User
 from apps.analyses.demonstration import Demonstration
 from apps.cases import examinations
 from apps.cases.services import add_person, open_case
-from apps.writers import samples, services
+from apps.writers import allographs, comparison, identification, samples, services
 from apps.writers.models import Allograph, Page, Writer
 from intaglio import images
 from intaglio.handwriting import made_up
@@ -28,23 +28,14 @@ LETTER = (
     "bag or all Port Example\nshall know about the goods."
 )
 NOTE = "You do not know me but\nI saw who took the boat"
-CATALOGUE = {
-    ("a", 0): ("Cursive a", "One bowl with a stem on its right."),
-    ("a", 1): ("Print a", "Two storeys: a hook over a small bowl."),
-    ("7", 0): ("Plain 7", "Two strokes, without a bar."),
-    ("7", 1): ("Barred 7", "A bar crosses the stem."),
-}
+TYPE_OF_FORM = {("a", 0): "Cursive a", ("a", 1): "Print a", ("7", 0): "Plain 7", ("7", 1): "Barred 7"}
 Types = dict[tuple[str, int], Allograph]
 
 
 def populate(demo: Demonstration) -> None:
     examiner = demo.examiner
-    types = {
-        key: Allograph.objects.get_or_create(name=name, defaults={"characters": key[0], "description": how})[
-            0
-        ]
-        for key, (name, how) in CATALOGUE.items()
-    }
+    allographs.add_common(examiner)
+    types = {form: Allograph.objects.get(name=name) for form, name in TYPE_OF_FORM.items()}
     case = open_case(
         demo.officer,
         title="Anonymous letter to the Rook Hotel",
@@ -77,10 +68,16 @@ def populate(demo: Demonstration) -> None:
             )
         enrolled.append(writer)
 
+    identification.identify(examiner, questioned, reason="The request asks who wrote the anonymous letter.")
+    identification.validate(examiner)
+    chart = comparison.make_chart(examiner, questioned, known=suspect, characters="a d g o r w 7")
+    remarks = "Made up. Both write a print a, and the bowls of d and g agree in shape and slant."
+    comparison.change_chart(examiner, chart, remarks=remarks)
     demo.made |= {
         "writers.case": case,
         "writers.questioned": questioned,
         "writers.suspect": suspect,
+        "writers.chart": chart,
         "writers.enrolled": enrolled,
     }
 

@@ -211,6 +211,9 @@ class Sample(LaboratoryContent):
     def __str__(self) -> str:
         return _("Sample %(id)d: %(character)s") % {"id": self.pk, "character": self.character}
 
+    def get_absolute_url(self) -> str:
+        return f"{reverse('page-detail', args=[self.page_id])}#sample-{self.pk}"
+
     @property
     def parent(self) -> Gated:
         return self.page
@@ -282,6 +285,7 @@ class Shard(models.Model):
     changes = models.PositiveIntegerField(default=0)
     frozen_changes = models.PositiveIntegerField(default=0)
     """`changes` as it stood when `file` was frozen."""
+    features_version = models.PositiveSmallIntegerField(default=0)
     file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
     """None while the range holds no enrolled sample."""
 

@@ -21,7 +21,6 @@ from apps.writers.samples import check_allograph, label_for, save_samples
 from intaglio import images, tables
 from intaglio.errors import BadInput
 from intaglio.handwriting.cutting import MOST_PIXELS
-from intaglio.loops.resolution import stated_dpi
 
 YES = {"yes", "y", "true", "1", "x"}
 NO = {"no", "n", "false", "0", ""}
@@ -161,9 +160,7 @@ def _read(
     details: dict[str, Any],
 ) -> list[Crop]:
     """Store and describe the crops that can be used, and add a warning for each of the rest."""
-    services.check_date(details.get("written_on"))
-    if dpi is not None:
-        stated_dpi(dpi)
+    services.check_details(details.get("written_on"), dpi)
     seen = {
         name: set(writers[name].samples.filter(removed=False).values_list("file", flat=True))
         for name in {crop.writer for crop in labelled} & set(writers)

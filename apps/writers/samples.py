@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.audit.trail import audited, record
+from apps.cases.models import Case
+from apps.portal.parts import Outcome
 from apps.writers import collection, crops, scans
 from apps.writers.models import Allograph, Page, Sample, Writer, Writing
 from intaglio.errors import BadInput
@@ -41,6 +44,11 @@ def split_characters(typed: str) -> list[str]:
         else:
             characters.append(sign)
     return characters
+
+
+def characters_in(typed: str) -> list[str]:
+    """The letters and digits, whatever parts them."""
+    return [character for character in split_characters(typed) if character[0].isalnum()]
 
 
 def check_allograph(sample: Sample) -> None:
@@ -119,12 +127,43 @@ def change_sample(user: User, sample: Sample, *, version: int | None = None, **c
         raise BadInput(
             _("Someone else has changed this sample: it is now %(now)s. Try again.") % {"now": now}
         )
-    change_samples(user, [sample], **changes)
+    _change(user, [sample], changes)
     return sample
 
 
 @audited()
-def change_samples(user: User, samples: Iterable[Sample], **changes: Any) -> None:
+def relabel(
+    user: User,
+    case: Case,
+    *,
+    samples: Iterable[Sample],
+    character: str = "",
+    allograph: Allograph | None = None,
+    without_allograph: bool = False,
+    distinctive: bool | None = None,
+    removed: bool | None = None,
+) -> Outcome:
+    """Change many samples alike. What is left empty stays as it is."""
+    given = {
+        "character": character or None,
+        "allograph": allograph,
+        "distinctive": distinctive,
+        "removed": removed,
+    }
+    changes = {name: value for name, value in given.items() if value is not None}
+    if without_allograph:
+        changes["allograph"] = None
+    if not changes:
+        raise BadInput(_("Say what to change: the character, the type or the flag."))
+    chosen = Sample.objects.filter(pk__in=[sample.pk for sample in samples]).order_by("pk")
+    locked = list(chosen.select_for_update(of=["self"]).select_related("allograph"))
+    _change(user, locked, changes)
+    writers = {sample.writer_id for sample in locked}
+    query = {"writer": writers.pop()} if len(writers) == 1 else {}
+    return Outcome(case, url=reverse("case-handwriting-samples", args=[case.pk], query=query))
+
+
+def _change(user: User, samples: Iterable[Sample], changes: dict[str, Any]) -> None:
     """Set `character`, `allograph`, `distinctive` or `removed` on locked samples: on all of them, or on none."""
     for _page, together in groupby(sorted(samples, key=_place), _place):
         group = list(together)
@@ -143,8 +182,9 @@ def _apply(sample: Sample, changes: dict[str, Any]) -> dict[str, list[Any]]:
     new = dict(changes)
     if "character" in new:
         new["character"] = label_for(sample.kind, new["character"])
-        if sample.allograph and not sample.allograph.fits(new["character"]):
-            new.setdefault("allograph", None)
+        stays = new.get("allograph", sample.allograph) == sample.allograph
+        if stays and sample.allograph and not sample.allograph.fits(new["character"]):
+            new["allograph"] = None
     old_and_new = {
         name: [getattr(sample, name), to] for name, to in new.items() if getattr(sample, name) != to
     }

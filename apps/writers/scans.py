@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 
 from django.http import Http404
 from django.utils.translation import gettext as _
@@ -46,6 +47,15 @@ def tile(user: User, page: Page, *, level: int, column: int, row: int) -> Downlo
 def window(page: Page) -> Callable[[Box], Grey]:
     """Reads any part of the page at full resolution, without loss."""
     return partial(tiles.window, lambda column, row: _piece(page, tiles.block_name(column, row)))
+
+
+def reduced(page: Page, longest: int) -> tuple[int, Grey]:
+    """The first level of tiles with no side over `longest`, and the whole page at that level."""
+    level = next(level for level in count() if max(tiles.level_size(*size_of(page), level)) <= longest)
+    whole = (0, 0, *tiles.level_size(*size_of(page), level))
+    if level == 0:
+        return level, window(page)(whole)
+    return level, tiles.window(lambda column, row: _piece(page, tiles.tile_name(level, column, row)), whole)
 
 
 def _piece(page: Page, name: str) -> bytes:

@@ -1,6 +1,7 @@
 """Writers, their documents and the resolution of their pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import PurePath
 from typing import Any
@@ -48,6 +49,35 @@ def add_writer(
     return writer
 
 
+def add_handwriting(
+    user: User,
+    case: Case,
+    *,
+    kind: str,
+    name: str = "",
+    person: Person | None = None,
+    enrolled: bool = False,
+    files: Sequence["File[Any]"] = (),
+    **details: Any,
+) -> Outcome:
+    """A new writer with their first scans. What would refuse all the scans is checked before the writer exists."""
+    check_details(details.get("written_on"), details.get("dpi"))
+    refused = []
+    for upload in files:
+        try:
+            images.describe(documents.source_of(upload), upload.name)
+            break
+        except BadInput as error:
+            refused.append(str(error))
+    if files and len(refused) == len(files):
+        raise BadInput(" ".join(refused))
+    writer = add_writer(user, case, kind=kind, name=name, person=person, enrolled=enrolled)
+    if not files:
+        return Outcome(writer)
+    added = add_scans(user, writer, files=files, **details)
+    return replace(added, data={**added.data, "writer": writer.pk})
+
+
 @audited()
 def change_writer(user: User, writer: Writer, **details: Any) -> None:
     amend(user, writer, **details)
@@ -82,7 +112,7 @@ def add_writing(
     user: User, writer: Writer, *, title: str, exhibit: Exhibit | None = None, **conditions: Any
 ) -> Writing:
     """A document without pages yet. Unless it is given one, it becomes an exhibit of its own."""
-    check_date(conditions.get("written_on"))
+    check_details(conditions.get("written_on"))
     title = title[:200]
     exhibit = exhibit or add_exhibit(
         user, writer.case, kind=Exhibit.Kind.HANDWRITING, description=title, person=writer.person
@@ -103,8 +133,7 @@ def add_scans(
     **details: Any,
 ) -> Outcome:
     """Each file is a document, or with `one_document` all are pages of one. A bad file does not stop the rest."""
-    check_date(details.get("written_on"))
-    dpi = None if dpi is None else stated_dpi(dpi)
+    check_details(details.get("written_on"), dpi)
     writings: list[Writing] = []
     refused = []
     for upload in files:
@@ -128,7 +157,7 @@ def add_scans(
 @audited()
 def change_writing(user: User, writing: Writing, *, writer: Writer, **details: Any) -> None:
     """Naming another writer of the case moves the document there, with its samples."""
-    check_date(details.get("written_on"))
+    check_details(details.get("written_on"))
     before, was_light = writing.writer, writing.light_ink
     amend(user, writing, writer=writer, **details)
     samples = Sample.objects.filter(page__writing=writing)
@@ -171,7 +200,9 @@ def add_page(writing: Writing, *, recorded: float | None, stated: float | None, 
     return Page.objects.create(writing=writing, number=last + 1, dpi=dpi, dpi_origin=origin, **scan)
 
 
-def check_date(written_on: date | None) -> None:
+def check_details(written_on: date | None, dpi: float | None = None) -> None:
+    if dpi is not None:
+        stated_dpi(dpi)
     if written_on and written_on > timezone.localdate():
         raise BadInput(_("The date written is in the future."))
 

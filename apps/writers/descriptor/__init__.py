@@ -1,0 +1,3 @@
+from apps.writers.descriptor import comparing, cutting, writers
+
+PARTS = [*writers.PARTS, *cutting.PARTS, *comparing.PARTS]
