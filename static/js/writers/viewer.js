@@ -2,6 +2,12 @@
 
 const { Point } = OpenSeadragon;
 
+// OpenSeadragon adds an inline style, which our content security policy refuses, unless it finds one of
+// this name. Outside HTML's namespace a style element does nothing.
+const inertStyle = document.createElementNS(null, "style");
+inertStyle.setAttribute("data-openseadragon-mobile-css", "");
+document.head.append(inertStyle);
+
 export class Viewer {
   constructor(stage, page) {
     this.page = page;

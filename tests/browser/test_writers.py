@@ -1,0 +1,96 @@
+import io
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from intaglio import images
+from intaglio.handwriting import made_up
+from tests.browser.driving import usability_faults
+from tests.browser.workbench import Workbench
+
+pytestmark = pytest.mark.browser
+WRITTEN = made_up.write(3, "a good day\nto row", seed=77, ruled=True)
+
+
+def upload(page, title):
+    """A new case with an unknown writer, open in the workbench."""
+    page.goto("/cases/open/")
+    page.get_by_label("Title").fill(title)
+    page.get_by_role("button", name="Open a case").click()
+    page.get_by_role("button", name="Examine").click()
+    page.get_by_role("link", name="Add handwriting").click()
+    scan = {"name": "note.png", "mimeType": "image/png", "buffer": images.png(WRITTEN.pixels, WRITTEN.dpi)}
+    page.get_by_label("Scans").set_input_files(scan)
+    page.get_by_role("button", name="Add handwriting").click()
+    return Workbench(page)
+
+
+def middle(letter):
+    return np.mean(letter.outline, axis=0)
+
+
+def test_examiner_cuts_characters_and_goes_from_the_ranking_to_a_chart(visit):
+    page = visit("examiner")
+    bench = upload(page, "Cutting")
+    for letter in WRITTEN.letters:
+        bench.click(middle(letter))
+        page.keyboard.press(letter.character)
+    assert bench.characters() == "agooddaytorow"
+    page.keyboard.press("Control+z")
+    assert bench.characters() == "agooddaytoro"
+    page.keyboard.insert_text("ñ")
+    page.keyboard.press("Space")  # No shape is left, so the selection stays.
+    page.keyboard.press("w")
+    bench.click(middle(WRITTEN.letters[0]))
+    page.keyboard.type("*.")
+    first = bench.samples()[0]
+    assert (first["distinctive"], first["allograph"] is None) == (True, False)
+    assert bench.characters() == "agooddaytorow"
+    assert usability_faults(page) == []
+
+    page.get_by_role("link", name="Go to the writer").click()
+    page.get_by_role("link", name="Rank the known writers").click()
+    page.get_by_label("Reason for the search").fill("Who wrote the note?")
+    page.get_by_role("button", name="Rank the known writers").click()
+    expect(page.locator(".candidate").first).to_contain_text("Invented Writer 3")
+    assert usability_faults(page) == []
+    page.get_by_role("button", name="Comparison chart").first.click()
+    row = page.locator("form.chart-row", has=page.get_by_role("heading", name="o", exact=True))
+    before = row.locator(".overlaid").get_attribute("src")
+    row.locator("label").nth(1).click()
+    expect(row.locator(".overlaid")).not_to_have_attribute("src", before)
+    assert usability_faults(page) == []
+
+
+def test_crops_follow_the_rotation_and_a_colleague_sees_them(visit):
+    page = visit("examiner")
+    bench = upload(page, "Turning")
+    colleague = visit("supervisor", phone=True)
+    colleague.goto(page.url)
+    letter = WRITTEN.letters[4]
+    left, top, right, bottom = letter.box
+    page.get_by_label("Angle in degrees").fill("90")
+    page.get_by_role("button", name="Whole page").click()
+    bench.drag([(left, bottom), (right, top)])
+    page.keyboard.press("d")
+    page.get_by_text("Freehand").click()
+    bench.drag(WRITTEN.letters[5].outline)
+    page.keyboard.press("d")
+    rectangle, freehand = bench.samples()
+
+    crop = Image.open(io.BytesIO(page.request.get(f"/api/handwriting-samples/{rectangle['id']}/picture/").body()))
+    expected = np.rot90(WRITTEN.pixels[top:bottom, left:right], -1)
+    assert np.corrcoef(np.ravel(crop.resize(expected.shape[::-1])), expected.ravel())[0, 1] > 0.6
+    assert np.abs(np.min(freehand["outline"], axis=0) - WRITTEN.letters[5].box[:2]).max() < 3
+    expect(colleague.locator("[data-part=count]")).to_have_text("2")
+    assert usability_faults(colleague) == []
+
+    page.get_by_text("Ruler", exact=True).click()
+    bench.drag([(100, 100), (500, 100)])
+    expect(page.locator("[data-part=length]")).to_have_text(re.compile(r"^25\.\d+ mm"))
+    page.get_by_label("its true length").fill("50.8")
+    page.get_by_role("button", name="Set the resolution").click()
+    expect(page.locator("[data-part=resolution]")).to_have_text(re.compile(r"^(199|200).*ruler"))
