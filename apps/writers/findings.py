@@ -35,7 +35,8 @@ HOW = {
     ),
 }
 RANKS_TABULATED = (1, 5, 10)
-BARS = 20
+PLOTTED = 20
+MOST_TELLING = 6
 
 
 def identification(analysis: Analysis) -> Finding:
@@ -46,17 +47,20 @@ def identification(analysis: Analysis) -> Finding:
             str(one["rank"]),
             code_of(one["writer"]),
             _whose(writers.get(one["writer"]), analysis),
-            " ".join(speaking(one, "for")) or "–",
-            " ".join(speaking(one, "against")) or "–",
+            *(" ".join(speaking(one, side)[:MOST_TELLING]) or "–" for side in ("for", "against")),
         ]
         for one in candidates
     ]
     caption = _("A score only orders this list. It is no probability, and no measure of the evidence.")
     blocks: list[Block] = [
-        Picture("scores", caption, partial(_bars, candidates[:BARS]), heading=_("How far the first leads")),
+        Picture(
+            "scores", caption, partial(_scores, candidates[:PLOTTED]), heading=_("How far the first leads")
+        ),
         Text(standing["reason"], _("Does the first stand out?")),
         *_error_rates(standing["rates"]),
-        Table([_("Rank"), _("Writer"), _("Who"), _("For"), _("Against")], rows, _("The list in brief")),
+        Table(
+            [_("Rank"), _("Writer"), _("Who"), _("Most for"), _("Most against")], rows, _("The list in brief")
+        ),
         Facts(_what_was_searched(analysis.parameters, result), _("What was searched")),
     ]
     return Finding(
@@ -148,7 +152,7 @@ def _limits(parameters: dict[str, Any], result: dict[str, Any]) -> list[str]:
     return limits
 
 
-def _bars(candidates: list[dict[str, Any]]) -> bytes:
+def _scores(candidates: list[dict[str, Any]]) -> bytes:
     def plot(figure: "Figure") -> None:
         axes = figure.subplots()
         codes = [code_of(one["writer"]) for one in candidates]

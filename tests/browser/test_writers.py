@@ -20,7 +20,7 @@ def upload(page, title):
     page.goto("/cases/open/")
     page.get_by_label("Title").fill(title)
     page.get_by_role("button", name="Open a case").click()
-    page.get_by_role("button", name="Examine").click()
+    page.get_by_role("button", name="Examine", exact=True).click()
     page.get_by_role("link", name="Add handwriting").click()
     scan = {"name": "note.png", "mimeType": "image/png", "buffer": images.png(WRITTEN.pixels, WRITTEN.dpi)}
     page.get_by_label("Scans").set_input_files(scan)
@@ -81,7 +81,9 @@ def test_crops_follow_the_rotation_and_a_colleague_sees_them(visit):
     page.keyboard.press("d")
     rectangle, freehand = bench.samples()
 
-    crop = Image.open(io.BytesIO(page.request.get(f"/api/handwriting-samples/{rectangle['id']}/picture/").body()))
+    crop = Image.open(
+        io.BytesIO(page.request.get(f"/api/handwriting-samples/{rectangle['id']}/picture/").body())
+    )
     expected = np.rot90(WRITTEN.pixels[top:bottom, left:right], -1)
     assert np.corrcoef(np.ravel(crop.resize(expected.shape[::-1])), expected.ravel())[0, 1] > 0.6
     assert np.abs(np.min(freehand["outline"], axis=0) - WRITTEN.letters[5].box[:2]).max() < 3

@@ -23,7 +23,7 @@ export class Viewer {
       },
       showNavigationControl: false,
       showNavigator: true,
-      navigatorElement: document.querySelector(".navigator-box > div"),
+      navigatorId: "navigator",
       navigatorDisplayRegionColor: "#a33b12",
       keyboardNavEnabled: false,
       gestureSettingsMouse: { clickToZoom: false },
