@@ -1,0 +1,111 @@
+"""Setting a PDF/A with Typst. Words reach a template only as JSON, so none of them is ever markup."""
+
+import json
+import shutil
+import unicodedata
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Unit
+from apps.documents import files
+from apps.documents.models import StoredFile
+from apps.portal.templatetags.portal import plain
+from apps.reports.models import Letterhead
+
+if TYPE_CHECKING:
+    import typst
+
+TEMPLATES = settings.ASSETS / "templates" / "reports" / "pdf"
+FONT_FOLDERS = sorted((settings.ASSETS / "static" / "vendor").glob("noto-*"))
+
+
+def stationery(unit: Unit, *, title: str, number: str, at: datetime) -> dict[str, Any]:
+    """What every printed document has, as `house.typ` takes it."""
+    head = Letterhead.of(unit)
+    made_up = _("Demonstration: every person, document and case here is made up.")
+    return {
+        "title": title,
+        "number": number,
+        "at": int(at.timestamp()),
+        "language": settings.LANGUAGE_CODE.partition("-")[0],
+        "laboratory": {"name": head.name, "address": head.address, "accreditation": head.accreditation},
+        "logo": {"sha256": head.logo_id} if head.logo_id else None,
+        "made_up": made_up if settings.DEMONSTRATION else "",
+        "watermark": "",
+        "page_of": _("Page {page} of {pages}"),
+    }
+
+
+def moment(at: datetime) -> str:
+    """With its time zone, since paper travels."""
+    return f"{plain(at)} {timezone.localtime(at):%Z}"
+
+
+def day(at: datetime) -> str:
+    return str(plain(timezone.localdate(at)))
+
+
+def typeset(template: str, contents: Mapping[str, Any]) -> bytes:
+    """The same contents give the same bytes. A picture is any `{"sha256": ...}` in them, of a stored file."""
+    import typst
+
+    with TemporaryDirectory(prefix="intaglio-") as name:  # Typst can read this folder and nothing else.
+        folder = Path(name)
+        for source in (f"{template}.typ", "house.typ"):
+            shutil.copy(TEMPLATES / source, folder)
+        (folder / "contents.json").write_text(json.dumps(_printable(contents)))
+        for picture in StoredFile.objects.filter(pk__in=set(_hashes(contents))):
+            (folder / picture.sha256).write_bytes(files.read(picture))
+        return typst.compile(
+            folder / f"{template}.typ", font_paths=_fonts(), pdf_standards="a-2u", timestamp=contents["at"]
+        )
+
+
+def _hashes(value: Any) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        if "sha256" in value:
+            yield value["sha256"]
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _hashes(item)
+
+
+def _printable(value: Any) -> Any:
+    """PDF/A refuses a character that no font has, so such a one is printed as its code, and nothing is lost."""
+    if isinstance(value, Mapping):
+        return {key: _printable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_printable(item) for item in value]
+    if isinstance(value, str):
+        text = unicodedata.normalize("NFC", "\n".join(value.replace("\t", " ").splitlines()))
+        return "".join(letter if letter in _repertoire() else f"[U+{ord(letter):04X}]" for letter in text)
+    return value
+
+
+@cache
+def _fonts() -> "typst.Fonts":
+    import typst
+
+    return typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=FONT_FOLDERS)
+
+
+@cache
+def _repertoire() -> frozenset[str]:
+    from fontTools.ttLib import TTFont
+
+    letters = {"\n"}
+    for path in (path for folder in FONT_FOLDERS for path in folder.glob("400Regular/*.ttf")):
+        with TTFont(path, lazy=True) as font:
+            letters.update(map(chr, font.getBestCmap()))
+    # Controls could hide or reorder words. The two joiners are part of Persian spelling.
+    hidden = {letter for letter in letters if unicodedata.category(letter) in ("Cc", "Cf", "Co", "Cn")}
+    return frozenset(letters - hidden | set("\n\u200c\u200d"))

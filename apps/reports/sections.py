@@ -1,0 +1,110 @@
+"""Freezing a finding for a report, and telling later whether it still holds."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from apps.analyses.findings import Offer, kind_of, offers_in
+from apps.analyses.models import Analysis
+from apps.analyses.showing import as_data
+from apps.cases.models import Case
+from apps.documents import files
+from apps.reports.models import Report, ReportPicture, ReportSection
+from intaglio.errors import BadInput
+
+
+class Lapse(models.TextChoices):
+    """How a section is out of date. Only a stale one can be released, knowingly and with a printed note."""
+
+    STALE = "stale", gettext_lazy("What it was computed from has changed since.")
+    CHANGED = "changed", gettext_lazy("The finding has changed since the report took it.")
+    GONE = "gone", gettext_lazy("The finding has been withdrawn or replaced.")
+
+
+@dataclass(frozen=True)
+class Frozen:
+    offer: Offer
+    finding: dict[str, Any]
+    pictures: list[tuple[bytes, str]]
+    """Each with its media type."""
+
+
+def offers_by_key(case: Case) -> dict[str, Offer]:
+    return {offer.key: offer for offer in offers_in(case)}
+
+
+def offers_of(analysis: Analysis) -> list[Offer]:
+    return (
+        [offer for offer in offers_in(analysis.case) if offer.analysis == analysis] if analysis.case else []
+    )
+
+
+def is_stale(offer: Offer) -> bool:
+    return offer.analysis is not None and kind_of(offer.analysis.method).is_stale(offer.analysis)
+
+
+def freeze(offer: Offer, *, draw: bool = True) -> Frozen:
+    """Drawing takes time, so call it outside a transaction."""
+    with translation.override(settings.LANGUAGE_CODE):  # The report's language, whoever is looking.
+        finding = offer.build()
+        drawn = {name: (one.draw(), one.media_type) for name, one in finding.pictures().items() if draw}
+        data = as_data(finding, lambda name: "") | {"contributors": sorted(offer.contributors)}
+        plain = json.loads(json.dumps(data, default=str))
+    for block in pictures_in(plain):
+        del block["url"]
+        if draw:
+            block["sha256"] = hashlib.sha256(drawn[block["name"]][0]).hexdigest()
+    return Frozen(offer, plain, list(drawn.values()))
+
+
+def freeze_chosen(case: Case, keys: Iterable[str]) -> list[Frozen]:
+    offers = offers_by_key(case)
+    if not set(keys) <= set(offers):
+        raise BadInput(_("One of these findings is no longer on offer. Open the form again."))
+    return [freeze(offer) for key, offer in offers.items() if key in keys]
+
+
+def keep(report: Report, frozen: Frozen) -> None:
+    """Put it in the report, in place of an earlier state of the same finding."""
+    for content, media_type in frozen.pictures:
+        ReportPicture.objects.get_or_create(report=report, file=files.store(content, media_type))
+    offer = frozen.offer
+    values = {"title": offer.title[:300], "finding": frozen.finding, "analysis": offer.analysis}
+    report.sections.update_or_create(key=offer.key, defaults=values | {"frozen_at": timezone.now()})
+    report.contributors.add(*offer.contributors)
+
+
+def lapses(report: Report) -> dict[ReportSection, Lapse]:
+    sections = list(report.sections.all())
+    offers = offers_by_key(report.case) if sections else {}
+    found = {section: _lapse(section, offers.get(section.key)) for section in sections}
+    return {section: lapse for section, lapse in found.items() if lapse}
+
+
+def pictures_in(finding: dict[str, Any]) -> list[dict[str, Any]]:
+    return [block for block in finding["blocks"] if block["kind"] == "picture"]
+
+
+def _lapse(section: ReportSection, offer: Offer | None) -> Lapse | None:
+    if offer is None:
+        return Lapse.GONE
+    # An analysis draws from a result that never changes; a chart of the examiner's can change in its picture alone.
+    draw = offer.analysis is None
+    try:
+        now = freeze(offer, draw=draw).finding
+    except BadInput:  # A file behind it has been erased.
+        return Lapse.GONE
+    then = json.loads(json.dumps(section.finding))
+    for block in [] if draw else pictures_in(then):
+        del block["sha256"]
+    if now != then:
+        return Lapse.CHANGED
+    return Lapse.STALE if is_stale(offer) else None
