@@ -33,7 +33,7 @@ def build(world):
         "user": world.officer,
         "invitation": accounts.invite(world.administrator, name="New", unit=world.unit, is_officer=True).row,
         "token": accounts.issue_token(world.officer, purpose="Script", days=1).row,
-        "notification": world.officer.notifications.get(),
+        "notification": world.officer.notifications.latest("pk"),
         "case": world.case,
         "person": services.add_person(world.officer, world.case, name=SECRET, category="suspect"),
         "exhibit": world.exhibit,
