@@ -1,6 +1,7 @@
 from .exploring import explore as explore
 from .fitting import Fit as Fit
 from .fitting import fit as fit
+from .fitting import require_genuine as require_genuine
 from .importing import label_choices as label_choices
 from .importing import notes_from_table as notes_from_table
 from .importing import reference_from_table as reference_from_table

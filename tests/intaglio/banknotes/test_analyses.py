@@ -24,8 +24,9 @@ def run(name, parameters, **inputs):
 def test_stored_model_gives_the_findings_of_a_fresh_fit(made_up):
     reference = made_up(30, 30)
     notes = Notes(features=reference.features, values=np.array([[0, 0, 0], [8, 0, 0], [50, 0, 0]]))
-    model = run("fit", {}, reference=reference)["model"]
-    result = run("classify", {"model": model}, reference=reference, notes=notes)
+    fitted = run("fit", {}, reference=reference)
+    stored = {"model": fitted["model"], "validation": fitted["verdicts"]}
+    result = run("classify", stored, reference=reference, notes=notes)
     assert result == run("classify", {}, reference=reference, notes=notes)
     assert (result["counts"], result["novel"]) == ({"genuine": 1, "forged": 1, "inconclusive": 1}, 1)
 

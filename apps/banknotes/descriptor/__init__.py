@@ -1,0 +1,3 @@
+from apps.banknotes.descriptor import casework, reference
+
+PARTS = [*reference.PARTS, *casework.PARTS]

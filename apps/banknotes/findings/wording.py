@@ -1,0 +1,77 @@
+"""Figures and names as every banknote finding writes them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from apps.banknotes.models import BanknoteSet
+
+CLASSES = {
+    "genuine": gettext_lazy("Genuine"),
+    "forged": gettext_lazy("Forged"),
+    "inconclusive": gettext_lazy("Inconclusive"),
+}
+MODELS = {
+    "tree": gettext_lazy("Decision tree"),
+    "logistic": gettext_lazy("Logistic regression"),
+    "kernel": gettext_lazy("Kernel model"),
+}
+UNDEFINED = "–"
+
+
+def number(value: float | None, digits: int = 5) -> str:
+    return UNDEFINED if value is None else f"{value + 0.0:.{digits}g}".replace("-", "−")
+
+
+def percent(share: float | None) -> str:
+    """With enough decimals that only none reads 0%, and only all 100%."""
+    if share is None:
+        return UNDEFINED
+    decimals = next((n for n in range(1, 7) if 0 < round(share * 100, n) < 100), 0 if share in (0, 1) else 6)
+    return f"{share:.{decimals}%}"
+
+
+def rate(measured: Mapping[str, Any] | None) -> str:
+    if measured is None:
+        return UNDEFINED
+    shares = {name: percent(measured[name]) for name in ("rate", "low", "high")}
+    return _("%(count)d of %(of)d (%(rate)s; 95%% interval %(low)s to %(high)s)") % {**measured, **shares}
+
+
+def classes_in(by_class: Mapping[str, Any]) -> list[str]:
+    """In a fixed order, which stored JSON does not keep."""
+    return [name for name in CLASSES if name in by_class]
+
+
+def track_record(verdicts: Mapping[str, Any]) -> str:
+    if verdicts["wrong"] is None:
+        wording = _(
+            "In cross-validation, no reference note got a verdict, and %(novel)s were flagged as novel."
+        )
+        return wording % {"novel": rate(verdicts["novel"])}
+    wording = _(
+        "In cross-validation, on reference notes that the model had not seen, %(wrong)s verdicts were wrong, "
+        "and %(inconclusive)s notes were inconclusive."
+    )
+    return wording % {"wrong": rate(verdicts["wrong"]), "inconclusive": rate(verdicts["inconclusive"])}
+
+
+def set_facts(reference: BanknoteSet) -> list[tuple[str, str]]:
+    counts = {"genuine": reference.genuine, "forged": reference.forged}
+    facts = [
+        (_("Reference set"), str(reference)),
+        (_("Reference notes"), _("%(genuine)d genuine and %(forged)d forged") % counts),
+        (_("Source"), reference.source),
+        (_("Taken as genuine"), reference.genuine_label),
+        (_("Measured by"), reference.measured_by if reference.recipe else ""),
+    ]
+    return [(label, value) for label, value in facts if value]
+
+
+def accuracy_limit() -> str:
+    return _(
+        "The error rates come from cross-validation on this reference set alone. Accuracy from photographs and "
+        "scans is known only from each laboratory's own cross-validation."
+    )

@@ -1,0 +1,149 @@
+"""Clustering the forged notes of all cases, each time that one of them gains or loses some."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.analyses import services as analyses
+from apps.analyses.models import Analysis, FrozenInput, snapshot_of
+from apps.banknotes import links
+from apps.banknotes.models import BanknoteCluster, BanknoteSet, BanknoteVerdict
+from apps.cases.models import Case
+from apps.documents import files
+from intaglio import banknotes
+from intaglio.errors import BadInput
+
+if TYPE_CHECKING:
+    from intaglio.banknotes import Notes
+
+METHOD = "banknotes.links"
+MOST_COMPARED = 50_000
+"""The latest forged notes of other cases that are compared."""
+CASE = "note__exhibit__case"
+
+
+def forgeries(reference: BanknoteSet) -> QuerySet[BanknoteVerdict]:
+    return BanknoteVerdict.objects.filter(
+        is_current=True, state=BanknoteVerdict.State.FORGED, reference__in=reference.comparable_versions()
+    )
+
+
+def sets_with_forgeries(case: Case) -> QuerySet[BanknoteSet]:
+    forged = BanknoteVerdict.objects.filter(
+        **{CASE: case}, is_current=True, state=BanknoteVerdict.State.FORGED
+    )
+    return BanknoteSet.objects.filter(pk__in=forged.values("reference")).order_by("-pk")
+
+
+def follow_up(user: User | None, case: Case, reference: BanknoteSet) -> None:
+    """After new verdicts, which may have added forgeries or taken some back."""
+    if notes := _to_cluster(case, reference):
+        _start(user, case, reference, notes)
+    else:
+        BanknoteCluster.objects.filter(case=case, reference__in=reference.comparable_versions()).delete()
+
+
+def search(user: User, case: Case, *, reference: BanknoteSet) -> Analysis:
+    notes = _to_cluster(case, reference)
+    if notes is None:
+        raise BadInput(_("No other case has forged notes that were measured like these."))
+    return _start(user, case, reference, notes)
+
+
+def keep_clusters(analysis: Analysis) -> None:
+    assert analysis.result is not None
+    reference = BanknoteSet.objects.get(pk=analysis.parameters["set"])
+    versions = list(reference.comparable_versions().select_for_update().order_by("pk"))
+    if any((version.clustering_id or 0) > analysis.pk for version in versions):
+        return  # A later search has finished first.
+    old = BanknoteCluster.objects.filter(reference__in=versions)
+    before = _partners(old.values_list("number", "case"))
+    # A case may have been erased, or its verdicts taken back, while this ran.
+    still = {_number(pk): pk for pk in forgeries(reference).values_list(CASE, flat=True).distinct()}
+    shares = [
+        BanknoteCluster(reference=reference, number=number, case_id=still[seizure], notes=count)
+        for number, cluster in enumerate(analysis.result["clusters"], 1)
+        for seizure, count in zip(cluster["seizures"], cluster["counts"], strict=True)
+        if seizure in still
+    ]
+    old.delete()
+    BanknoteCluster.objects.bulk_create(shares, batch_size=500)
+    BanknoteSet.objects.filter(pk=reference.pk).update(clustering=analysis)
+
+    after = _partners((share.number, share.case_id) for share in shares)
+    cases = {case.pk: case for case in links.with_owners(after)}
+    wording = _("Banknotes that measure alike link case %(own)s to %(others)s.")
+    for pk, partners in after.items():
+        new = sorted(partners - before[pk] - {pk})
+        links.announce(None, cases[pk], [cases[other] for other in new], wording)
+
+
+def is_stale(analysis: Analysis) -> bool:
+    assert analysis.case is not None
+    notes = _to_cluster(analysis.case, BanknoteSet.objects.get(pk=analysis.parameters["set"]))
+    return notes is None or not analyses.is_frozen_from(analysis, "notes", notes.to_arrays())
+
+
+def forget(case: Case) -> None:
+    """Other cases' searches froze this case's measurements too."""
+    if not BanknoteVerdict.objects.filter(**{CASE: case}).exists():
+        return
+    frozen = FrozenInput.objects.filter(analysis__method=METHOD, name="notes", file__erased_at=None)
+    for file in {one.file for one in frozen.select_related("file")}:
+        if case.number in snapshot_of(file)["groups"]:
+            files.erase(file)
+
+
+def _number(case_id: int) -> str:
+    return Case(pk=case_id).number
+
+
+def _partners(shares: Iterable[tuple[int, int]]) -> dict[int, set[int]]:
+    members, partners = defaultdict(set), defaultdict(set)
+    for number, case in shares:
+        members[number].add(case)
+    for cluster in members.values():
+        for case in cluster:
+            partners[case] |= cluster
+    return partners
+
+
+def _to_cluster(case: Case, reference: BanknoteSet) -> "Notes | None":
+    """Other cases' notes go in as bare measurements under their case number."""
+    ours = Q(**{CASE: case})
+    own = list(
+        forgeries(reference).filter(ours).select_related("note__exhibit").defer("explanation").order_by("pk")
+    )
+    if not own:
+        return None
+    others = list(
+        forgeries(reference).exclude(ours).order_by("-pk").values_list("values", CASE)[:MOST_COMPARED]
+    )
+    if not others:
+        return None
+    numbers = {pk: _number(pk) for pk in {pk for _values, pk in others}}
+    return banknotes.Notes(
+        features=tuple(reference.features),
+        values=np.array([verdict.values for verdict in own] + [values for values, _pk in others]),
+        measured_by=reference.measured_by,
+        ids=tuple(f"{verdict.note.exhibit.position}/{verdict.note.position}" for verdict in own)
+        + ("",) * len(others),
+        groups=(case.number,) * len(own) + tuple(numbers[pk] for _values, pk in others),
+    )
+
+
+def _start(user: User | None, case: Case, reference: BanknoteSet, notes: "Notes") -> Analysis:
+    assert reference.snapshot is not None
+    return analyses.start(
+        user,
+        METHOD,
+        case,
+        title=_("Like forgeries in other cases: %(set)s") % {"set": reference},
+        inputs={"reference": reference.snapshot, "notes": notes.to_arrays()},
+        parameters={"set": reference.pk},
+    )

@@ -1,0 +1,137 @@
+"""Recording the notes of a case, with their serial numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.files import File
+from django.db.models import Max
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.audit.trail import amend, audited, record
+from apps.banknotes import links
+from apps.banknotes.models import Banknote, BanknoteSet
+from apps.banknotes.scans import refuse_several_pages
+from apps.cases.models import Case, Exhibit
+from apps.cases.services import add_exhibit
+from apps.documents import services as documents
+from apps.documents.models import Document
+from apps.portal.parts import Outcome
+from intaglio import banknotes, images
+from intaglio.errors import BadInput
+
+MOST_NOTES = 20_000
+WARNINGS_SHOWN = 5
+
+
+def serial_fields(typed: str, currency: str) -> dict[str, str]:
+    check = banknotes.check_serial(typed, currency)
+    match = f"{currency} {check.serial}" if check.linkable else ""
+    return {"serial": check.serial, "serial_check": check.status, "match": match}
+
+
+def prepare(
+    user: User, currency: str, denomination: str, serials: Sequence[str], labels: Sequence[str] = ()
+) -> list[Banknote]:
+    """Unsaved notes, one for each serial number. That may be empty."""
+    if len(serials) > MOST_NOTES:
+        message = _("That is %(count)d notes. Give at most %(most)d at a time.")
+        raise BadInput(message % {"count": len(serials), "most": MOST_NOTES})
+    common = {"currency": currency, "denomination": denomination, "added_by": user}
+    notes = []
+    for row, serial in enumerate(serials):
+        try:
+            notes.append(
+                Banknote(label=labels[row] if labels else "", **common, **serial_fields(serial, currency))
+            )
+        except BadInput as error:
+            raise BadInput(_("Note %(number)d: %(fault)s") % {"number": row + 1, "fault": error}) from error
+    return notes
+
+
+@audited()
+def add(user: User, case: Case, exhibit: Exhibit | None, notes: Sequence[Banknote]) -> Exhibit:
+    """Save prepared notes, in a new exhibit if none is given, and tell the owners of cases that they link."""
+    if exhibit is None:
+        description = _("Suspect banknotes, %(value)s") % {"value": notes[0].value}
+        exhibit = add_exhibit(user, case, kind=Exhibit.Kind.BANKNOTES, description=description)
+    Exhibit.objects.select_for_update().get(pk=exhibit.pk)
+    last = exhibit.banknotes.aggregate(last=Max("position"))["last"] or 0
+    for position, note in enumerate(notes, last + 1):
+        note.exhibit, note.position = exhibit, position
+    Banknote.objects.bulk_create(notes, batch_size=500)
+    record(user, "added banknotes", exhibit, first=last + 1, count=len(notes))
+    links.announce_serials(user, case, exhibit.banknotes.filter(position__gt=last))
+    return exhibit
+
+
+def serial_warnings(notes: Sequence[Banknote]) -> list[str]:
+    invalid = [note for note in notes if note.serial_check == Banknote.Check.INVALID]
+    warnings = [
+        f"{note.serial}: {banknotes.check_serial(note.serial, note.currency).message}"
+        for note in invalid[:WARNINGS_SHOWN]
+    ]
+    if len(invalid) > WARNINGS_SHOWN:
+        warnings.append(_("In all, %(count)d serial numbers are not valid.") % {"count": len(invalid)})
+    return warnings
+
+
+def record_serials(
+    user: User, case: Case, *, currency: str, denomination: str, serials: str, exhibit: Exhibit | None = None
+) -> Outcome:
+    notes = prepare(user, currency, denomination, [line for line in serials.splitlines() if line.strip()])
+    exhibit = add(user, case, exhibit, notes)
+    return Outcome(exhibit, serial_warnings(notes), {"notes": [note.pk for note in notes]})
+
+
+@audited()
+def correct_serial(user: User, note: Banknote, *, serial: str) -> Outcome:
+    before = note.match
+    amend(user, note, **serial_fields(serial, note.currency))
+    if note.match != before:
+        links.announce_serials(user, note.exhibit.case, Banknote.objects.filter(pk=note.pk))
+    return Outcome(note, serial_warnings([note]))
+
+
+def add_scanned(
+    user: User,
+    case: Case,
+    *,
+    reference: BanknoteSet,
+    scan: "File[Any]",
+    serial: str = "",
+    exhibit: Exhibit | None = None,
+) -> Outcome:
+    """A new note with its scan, ready to be marked."""
+    refuse_several_pages(scan.name, images.count_pages(documents.source_of(scan), scan.name))
+    documents.store_picture(scan)  # A file that cannot be read leaves no note behind.
+    (note,) = prepare(user, reference.currency, reference.denomination, [serial])
+    with audited():
+        add(user, case, exhibit, [note])
+        return attach_scan(user, note, reference=reference, scan=scan, warnings=serial_warnings([note]))
+
+
+@audited()
+def attach_scan(
+    user: User, note: Banknote, *, reference: BanknoteSet, scan: "File[Any]", warnings: Sequence[str] = ()
+) -> Outcome:
+    document = documents.add_picture(user, note.exhibit, scan)
+    refuse_several_pages(document.name, document.pages)
+    amend(user, note, scan=document)
+    return _to_marking(note, reference, warnings)
+
+
+def note_from_document(
+    user: User, document: Document, *, reference: BanknoteSet, serial: str = ""
+) -> Outcome:
+    """For a scan that is in the exhibit already."""
+    refuse_several_pages(document.name, document.pages)
+    (note,) = prepare(user, reference.currency, reference.denomination, [serial])
+    note.scan = document
+    add(user, document.exhibit.case, document.exhibit, [note])
+    return _to_marking(note, reference, serial_warnings([note]))
+
+
+def _to_marking(note: Banknote, reference: BanknoteSet, warnings: Sequence[str]) -> Outcome:
+    return Outcome(note, warnings, url=f"{reverse('banknote-mark', args=[note.pk])}?reference={reference.pk}")

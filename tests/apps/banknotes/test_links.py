@@ -1,0 +1,119 @@
+import pytest
+
+from apps.analyses.findings import offers_in
+from apps.analyses.models import Analysis
+from apps.banknotes import likeness
+from apps.cases.services import open_case
+from tests.banknotes import FORGED, GENUINE, OTHER_FORGED, get, import_set, refusal, send, table
+from tests.world import SECRET, api, pages, work
+
+
+@pytest.fixture
+def elsewhere(world):
+    return open_case(world.outsider, title="Elsewhere")
+
+
+def record(user, case, serials, currency="EUR"):
+    return send(
+        api(user), f"cases/{case.pk}/record-serials", currency=currency, denomination="50", serials=serials
+    )
+
+
+def judge(user, case, *notes):
+    bundle = table(["id", "width", "weight"], [[SECRET, *note] for note in notes])
+    send(api(user), f"cases/{case.pk}/judge-banknotes", table=bundle)
+    work()
+
+
+def links(user, case):
+    return get(api(user), f"cases/{case.pk}/banknote-links")["links"]
+
+
+def news(user):
+    return [one.text for one in user.notifications.all() if "link" in one.text]
+
+
+def test_repeated_serial_links_cases_by_number_and_owner_alone(world, elsewhere):
+    record(world.officer, world.case, "SA0000000005\nSA0000000005")
+    record(world.outsider, elsewhere, "sa 0000-000005")
+    (link,) = links(world.outsider, elsewhere)
+    assert link == {
+        "case_number": world.case.number,
+        "owner": "Officer",
+        "url": f"/cases/ask-for-access/?case_number={world.case.number}",
+        "is_open_to_you": False,
+        "serials": 1,
+        "example": "SA0000000005",
+        "like_forgeries": 0,
+    }
+    assert news(world.officer) == [
+        f"A banknote's serial number links case {world.case.number} to {elsewhere.number}."
+    ]
+    page = pages(world.outsider).get(elsewhere.get_absolute_url()).content.decode()
+    assert world.case.number in page
+    assert SECRET not in page
+    (offer,) = offers_in(world.case)
+    assert offer.build().blocks[0].rows == [["EUR SA0000000005", "2", "Check digit right", elsewhere.number]]
+
+
+@pytest.mark.parametrize(("serial", "currency"), [("AB12?4", "EUR"), ("none", "EUR"), ("AB1234", "USD")])
+def test_unread_serial_or_another_currency_is_no_link(world, elsewhere, serial, currency):
+    record(world.officer, world.case, serial)
+    record(world.outsider, elsewhere, serial, currency)
+    assert links(world.officer, world.case) == []
+    assert news(world.officer) == []
+
+
+def test_correcting_a_serial_moves_the_link(world, elsewhere):
+    record(world.officer, world.case, "A1")
+    (note,) = record(world.outsider, elsewhere, "A7")["notes"]
+    for serial, linked in (("A1", 1), ("A2", 0)):
+        send(api(world.outsider), f"banknotes/{note}/correct-serial", serial=serial)
+        assert len(links(world.officer, world.case)) == linked
+    assert len(news(world.officer)) == 1
+
+
+def test_like_forgeries_link_cases_and_tell_both_owners_once(world, elsewhere):
+    import_set(api(world.examiner))
+    unlike = open_case(world.colleague, title="Another printer")
+    judge(world.examiner, world.case, FORGED, [10.2, 0.1], GENUINE)
+    assert "No other case" in refusal(api(world.examiner), f"cases/{world.case.pk}/find-like-forgeries")
+    judge(world.colleague, unlike, OTHER_FORGED, GENUINE)
+    judge(world.outsider, elsewhere, [9.9, 0.2])
+    assert [(one["case_number"], one["like_forgeries"]) for one in links(world.outsider, elsewhere)] == [
+        (world.case.number, 2)
+    ]
+    assert links(world.colleague, unlike) == []
+
+    searched = send(api(world.examiner), f"cases/{world.case.pk}/find-like-forgeries")["id"]
+    work()
+    shown = get(api(world.examiner), f"analyses/{searched}/finding")
+    assert elsewhere.number in shown["finding"]["conclusion"]
+    assert not shown["is_stale"]
+    assert [len(news(user)) for user in (world.officer, world.outsider, world.colleague)] == [1, 1, 0]
+    theirs = Analysis.objects.get(case=elsewhere, method=likeness.METHOD)
+    assert SECRET not in f"{theirs.result}{dict(theirs.snapshots()['notes'])}"
+
+
+def test_verdict_taken_back_takes_its_link_with_it(world, elsewhere):
+    import_set(api(world.examiner))
+    judge(world.examiner, world.case, FORGED)
+    judge(world.outsider, elsewhere, [9.9, 0.2])
+    (note,) = get(api(world.outsider), "banknotes")["results"]
+    assert links(world.officer, world.case)
+    send(api(world.outsider), f"banknotes/{note['id']}/judge", measurements=GENUINE)
+    work()
+    assert links(world.officer, world.case) == []
+
+
+def test_erasure_reaches_the_measurements_that_another_case_froze(world, elsewhere):
+    import_set(api(world.examiner))
+    judge(world.examiner, world.case, FORGED)
+    judge(world.outsider, elsewhere, [9.9, 0.2])
+    likeness.forget(world.case)
+    theirs = Analysis.objects.get(case=elsewhere, method=likeness.METHOD)
+    assert not theirs.is_recomputable
+    assert (
+        world.case.number
+        in get(api(world.outsider), f"analyses/{theirs.pk}/finding")["finding"]["conclusion"]
+    )
