@@ -158,13 +158,22 @@ def test_public_table_gives_the_published_statistics(world, client, data, name):
     assert (made["genuine"], made["forged"]) == {"uci": (762, 610), "swiss": (100, 100)}[name]
     work()
     explored = get(client, f"analyses/{made['exploration']}")["result"]
-    for ours, theirs in zip(made["features"], names, strict=True):
-        for figure, value in expected["summary"][theirs].items():
-            assert explored["summary"][ours][figure] == pytest.approx(value, abs=1e-5)
+    labels = {"uci": ("0", "1"), "swiss": ("genuine", "counterfeit")}[name]
+    for kind, label in zip(("genuine", "forged"), labels, strict=True):
+        for ours, theirs in zip(made["features"], names, strict=True):
+            published = expected["summary_by_class"][label][theirs]
+            assert explored["summary_by_class"][kind][ours] == pytest.approx(published, abs=1e-5)
     verdicts = Analysis.objects.get(pk=made["comparison"]).result["verdicts"]
     if name == "swiss":
         assert verdicts["wrong"]["rate"] <= 0.01
         return
+    for ours, theirs in zip(made["features"], names, strict=True):
+        r = explored["correlations"][ours]["column 5"]
+        assert r == pytest.approx(expected["pearson"][theirs]["class"], abs=1e-5)
+        for side in ("capped_low", "capped_high"):
+            assert explored["outliers"][ours][side] == expected["winsorised_1_99"][theirs][side]
+    sizes = sorted(cluster["size"] for cluster in explored["clusterings"][-1]["clusters"])
+    assert sizes == expected["ward_20_standardised"]["sizes"]
     assert verdicts["wrong"]["count"] == 0
     assert verdicts["inconclusive"]["rate"] <= 0.03
     judged = send(client, f"cases/{world.case.pk}/judge-banknote", measurements=[30, 0.1, 8, 5])["id"]
