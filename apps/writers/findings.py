@@ -25,7 +25,7 @@ CHARACTER_SETS = {
 HOW = {
     "default": gettext_lazy(
         "Each questioned character is described by the directions of its strokes, at a standard size, and is "
-        "weighed against each known writer's samples. The weighing is learned from the known writers: a "
+        "weighed against each known writer's samples by a two-covariance model, fitted to the known writers: a "
         "likeness counts for more where few of them share it. The weights of all characters add up to a score."
     ),
     "vote": gettext_lazy(

@@ -29,11 +29,12 @@ def propose(grey: Grey) -> list[Outline]:
     stroke = float(np.median(np.minimum(_runs(ink), _runs(ink.T).T)[ink]))
     faint = darkness > max(0.6 * weak, 2 * grain)
     length = int(max(40 * stroke, max(grey.shape) / 14))
-    ink &= ~(_rules(faint, ink, length) | _rules(faint.T, ink.T, length).T)
+    level, upright = _rules(faint, length), _rules(faint.T, length).T
+    ink &= ~(_bare(level, faint, ink) | _bare(upright.T, faint.T, ink.T).T)
 
     labels, count = ndimage.label(ink, _TOUCHING)
     boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(labels)])
-    dark = np.bincount(labels[darkness > strong], minlength=count + 1)[1:]
+    dark = np.bincount(labels[(darkness > strong) & ~(level | upright)], minlength=count + 1)[1:]
     kept = np.flatnonzero(dark >= max(stroke**2 / 4, 1))
     kept = np.sort(kept[np.argsort(-dark[kept], kind="stable")[:MOST_SHAPES]])
     if not len(kept):
@@ -65,8 +66,8 @@ def _runs(mask: Mask) -> NDArray[np.int32]:
     return lengths
 
 
-def _rules(faint: Mask, ink: Mask, length: int) -> Mask:
-    """The pixels of nearly level lines of that length or more, except where a stroke meets them."""
+def _rules(faint: Mask, length: int) -> Mask:
+    """The pixels of nearly level lines of that length or more."""
     y, x = np.nonzero(faint)
     some = slice(None, None, len(x) // 100_000 + 1)
     lift = int(faint.shape[1] * _SLOPES[-1]) + 2
@@ -86,10 +87,12 @@ def _rules(faint: Mask, ink: Mask, length: int) -> Mask:
     on_line = level[rows, x] > 0
     rules = np.zeros(faint.shape, bool)
     rules[y[on_line], x[on_line]] = True
-    if rules.any():
-        thickness = np.median(_runs(faint)[rules])
-        rules &= _runs(ink) <= thickness + 1
     return rules
+
+
+def _bare(rules: Mask, faint: Mask, ink: Mask) -> Mask:
+    """Where no stroke meets the lines."""
+    return rules & (_runs(ink) <= np.median(_runs(faint)[rules]) + 1) if rules.any() else rules
 
 
 def _letter_height(boxes: NDArray[np.int64], ink: NDArray[np.int64]) -> float:
