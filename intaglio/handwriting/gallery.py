@@ -13,16 +13,20 @@ from intaglio.handwriting.shape import as_vectors, shape_features
 
 FLOOR = -10.0
 """The most that one sample can count against a writer, so that one bad crop cannot sink them."""
+GENERAL_WEIGHT = 0.5
+"""The models of the characters hold part of the general habits already."""
+DRIFT = 0.3
+"""The share of the variance between writers by which one writer is allowed to differ on another day."""
+REPEAT = 0.4
+"""Samples of one character repeat each other: k of them count as k / (1 + REPEAT (k - 1))."""
 
-# What a character's own estimates are blended with, counted in writers (mean, between) or samples (within).
+# The weights of the prior, and of all characters pooled, beside a collection's own writers or samples.
 PRIOR_MEAN = 5.0
 PRIOR_WITHIN, POOLED_WITHIN = 300.0, 200.0
 PRIOR_BETWEEN, POOLED_BETWEEN = 150.0, 60.0
 PRIOR_IN_POOL = 500.0
 PRIOR_HABITS = 400.0
 PRIOR_GENERAL = 10.0
-GENERAL_WEIGHT = 0.5
-DRIFT = 0.3
 
 
 class Gallery(Ranker):
@@ -72,7 +76,8 @@ class Gallery(Ranker):
         return (np.maximum(ratios, FLOOR) + np.log(1 + np.exp(-np.abs(ratios - FLOOR)))).astype(np.float64)
 
     def weigh(self, comparisons: Values, characters: NDArray[np.str_]) -> tuple[Values, Values]:
-        weights = (np.unique(characters)[:, None] == characters).astype(np.float64) @ comparisons
+        members = np.unique(characters)[:, None] == characters
+        weights = members / (1 + REPEAT * (members.sum(axis=1, keepdims=True) - 1)) @ comparisons
         return weights.sum(axis=0), weights
 
     def _character_means(self, features: list[NDArray[np.uint8]], writers: NDArray[np.int64]) -> Matrix:

@@ -123,7 +123,9 @@ class Ranker(ABC):
 
     def rank(self, images: Iterable[NDArray[np.uint8]], characters: Labels) -> list[Candidate]:
         """Rank all known writers for one unknown writer's crops, best first."""
-        questioned = self.describe(images, np.zeros(len(characters), int), characters)
+        return self.candidates(self.describe(images, np.zeros(len(characters), int), characters))
+
+    def candidates(self, questioned: Samples) -> list[Candidate]:
         questioned = questioned[self.comparable(questioned)]
         scores, _ = self.weigh(self.compare(questioned), questioned.characters)
         order = np.argsort(-scores, kind="stable")
