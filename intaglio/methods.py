@@ -29,8 +29,8 @@ def method(version: int) -> Callable[[Run], Method]:
 
 
 def find_method(name: str) -> Method:
-    """Return the method `<field>.<function>`, such as `lattice.concepts`."""
-    field, _, function = name.partition(".")
+    """Return the method `<field>.<function>`, such as `lattice.concepts`. A field may be a subpackage."""
+    field, _, function = name.rpartition(".")
     module = f"intaglio.{field}.analyses"
     try:
         found = getattr(import_module(module), function, None)
