@@ -1,0 +1,29 @@
+import sys
+
+from apps.analyses.demonstration import Demonstration
+from apps.analyses.models import Analysis
+from apps.fingerprints import demo, showing
+from apps.fingerprints.models import PrintSet, PrintValidation
+from tests.world import pages, work
+
+
+def test_demonstration_shows_each_verdict_and_flag_and_leaves_the_network_to_the_worker(
+    world, settings, monkeypatch
+):
+    settings.DEMONSTRATION = True
+    people = Demonstration(
+        world.officer, world.examiner, world.supervisor, world.administrator, world.outsider
+    )
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "onnxruntime", None)
+        demo.populate(people)
+    work()
+    assert set(Analysis.objects.values_list("state", flat=True)) == {"done"}
+    sets = PrintSet.objects.filter(exhibit__case=people.made["fingerprints.case"]).order_by("pk")
+    first, second, single, blank = (showing.results(world.examiner, one) for one in sets)
+    assert "appear altered: Right thumb, Right middle finger. Two prints each fit" in first["answer"]
+    assert second["answer"].endswith("appear to be swapped. Could not be screened: Left little finger.")
+    assert single["answer"].startswith("Appears altered")
+    assert blank["answer"].startswith("Not screened.")
+    assert PrintValidation.objects.get().subjects == demo.VOLUNTEERS
+    assert all(pages(world.examiner).get(one.get_absolute_url()).status_code == 200 for one in sets)
