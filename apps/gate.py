@@ -60,6 +60,11 @@ class Scope:
     exhibit_id: int | None = None
 
 
+def case_number(case_id: int) -> str:
+    """Ours, and free of case content, so it may be shown to someone outside the case."""
+    return f"C-{case_id:06d}"
+
+
 Row = TypeVar("Row", bound="Gated")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import intaglio.commands
-from config import server
+from config import server, upkeep
 from intaglio.errors import BadInput
 
 
@@ -29,7 +29,7 @@ def main() -> None:
     """Examine forged documents, handwriting, fingerprints and banknotes."""
 
 
-for command in (server.serve, server.worker, server.manage):
+for command in (server.serve, server.worker, server.manage, upkeep.check):
     main.add_command(command)
 for module in pkgutil.iter_modules(intaglio.commands.__path__, "intaglio.commands."):
     for command in vars(import_module(module.name)).values():

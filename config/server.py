@@ -40,14 +40,16 @@ def serve(demo: bool, port: int, data: Path | None) -> None:
     call_command("migrate", verbosity=0)
     greeting = _demonstration(folder) if demo else _first_link()
 
-    from apps.analyses import health, queue
+    from apps.analyses import health
     from apps.analyses.models import Worker
+    from apps.portal.parts import parts
 
     Worker.objects.filter(name__endswith=f"@{socket.gethostname()}").delete()
     workers = Workers(health.QUEUES)
     try:
         threading.Thread(target=health.keep_doing, args=[workers.keep_running, 0.5], daemon=True).start()
-        threading.Thread(target=health.keep_doing, args=[queue.sweep], daemon=True).start()
+        for chore in parts(health.Chore):
+            threading.Thread(target=health.keep_doing, args=[chore.run], daemon=True).start()
         click.echo(f"Intaglio is at {settings.PUBLIC_URL} with its data in {folder}\n{greeting}")
         waitress.serve(application, sockets=[listener], threads=8, ident="Intaglio", _quiet=True)
     finally:

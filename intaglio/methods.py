@@ -1,5 +1,6 @@
 """What a kind of analysis is: one pure, seeded function over frozen inputs."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
@@ -21,11 +22,19 @@ Run = Callable[[Inputs, Parameters, Progress], Result]
 class Method:
     run: Run
     version: int
+    tolerance: float = 1e-6
+    """How far its numbers may differ on another machine, absolutely or relatively."""
 
 
-def method(version: int) -> Callable[[Run], Method]:
+def method(version: int, tolerance: float = Method.tolerance) -> Callable[[Run], Method]:
     """Declare a method in `intaglio/<field>/analyses.py`. Raise `version` whenever its results change."""
-    return lambda run: Method(run, version)
+    return lambda run: Method(run, version, tolerance)
+
+
+def compute(method: Method, inputs: Inputs, parameters: Parameters, progress: Progress) -> Result:
+    """Run it, and return the result as it would come back from storage."""
+    result: Result = json.loads(json.dumps(method.run(inputs, parameters, progress), allow_nan=False))
+    return result
 
 
 def find_method(name: str) -> Method:

@@ -1,13 +1,14 @@
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from apps.analyses import health, services, showing
+from apps.analyses import health, queue, services, showing
 from apps.analyses.models import Analysis
 from apps.cases.models import Case
 from apps.gate import EXAMINERS, LABORATORY
 from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource, Route
 
 PARTS = [
+    health.Chore(queue.sweep),
     Route(path("healthz", health.healthz, name="healthz")),
     MenuItem(
         title=_("Analyses"), route="analysis-list", icon="activity", group="work", roles=LABORATORY, order=40

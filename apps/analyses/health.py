@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.contrib.auth.decorators import login_not_required
@@ -17,6 +18,13 @@ QUEUES = ("short", "long")
 BEAT_SECONDS = 5
 SILENT_AFTER = timedelta(seconds=30)
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Chore:
+    """The part for something that the scheduler does every few seconds."""
+
+    run: Callable[[], None]
 
 
 def beat(name: str, queues: Iterable[str]) -> None:

@@ -1,6 +1,5 @@
 """Getting each analysis run exactly once, whatever happens to messages and workers."""
 
-import json
 import logging
 import time
 import uuid
@@ -19,7 +18,7 @@ from apps.analyses.findings import kind_of
 from apps.analyses.models import Analysis
 from apps.audit.trail import audited, record
 from intaglio.errors import BadInput
-from intaglio.methods import find_method
+from intaglio.methods import compute, find_method
 from intaglio.progress import Progress
 
 MOST_ATTEMPTS = 3
@@ -38,12 +37,14 @@ def nudge(analysis: Analysis) -> None:
     Analysis.objects.filter(pk=analysis.pk, state=State.QUEUED).update(
         lease_until=timezone.now() + NUDGE_AGAIN
     )
-    queue = kind_of(analysis.method).queue
+    send("analyses.run", analysis.pk, kind_of(analysis.method).queue)
 
-    def send() -> None:
-        current_app.send_task("analyses.run", [analysis.pk], queue=queue, retry=False, ignore_result=True)
 
-    transaction.on_commit(send, robust=True)
+def send(task: str, row_id: int, queue: str) -> None:
+    def publish() -> None:
+        current_app.send_task(task, [row_id], queue=queue, retry=False, ignore_result=True)
+
+    transaction.on_commit(publish, robust=True)
 
 
 def run(analysis_id: int) -> None:
@@ -56,12 +57,11 @@ def run(analysis_id: int) -> None:
     analysis = Analysis.objects.get(pk=analysis_id)
     try:
         method = find_method(analysis.method)
-        result = method.run(analysis.snapshots(), analysis.parameters, _progress(held))
-        strict = json.loads(json.dumps(result, allow_nan=False))
+        result = compute(method, analysis.snapshots(), analysis.parameters, _progress(held))
         _end(
             held,
             State.DONE,
-            result=strict,
+            result=result,
             progress=1,
             method_version=method.version,
             release=version("intaglio"),

@@ -1,20 +1,26 @@
-import hashlib
 import json
 from datetime import UTC
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from apps.gate import ADMINISTRATORS, NO_ROWS, SUPERVISORS, Gated, Right, Viewer
-
-GENESIS = "0" * 64
+from apps.gate import ADMINISTRATORS, NO_ROWS, SUPERVISORS, Gated, Right, Viewer, case_number
+from intaglio import chain
 
 
 class Entry(Gated):
     """One act. It holds only ids and digests, so it can outlive an erasure; triggers forbid any change."""
+
+    personal = True
+    CHAINED = (
+        *("id", "at", "actor_id", "act", "subject_type", "subject_id"),
+        *("unit_id", "case_id", "exhibit_id", "administrative", "details_digest"),
+    )
 
     id = models.BigIntegerField(_("number"), primary_key=True)
     at = models.DateTimeField(_("when"), db_index=True)
@@ -39,7 +45,7 @@ class Entry(Gated):
         ]
 
     def __str__(self) -> str:
-        return f"{self.pk}: {self.act}"
+        return self.what
 
     @classmethod
     def allowed(cls, user: Viewer, right: Right) -> Q:
@@ -50,14 +56,32 @@ class Entry(Gated):
             rule |= Q(administrative=True)
         return rule
 
+    @property
+    def who(self) -> str:
+        return str(self.actor or _("Intaglio"))
+
+    @property
+    def what(self) -> str:
+        if not self.subject_type:
+            return capfirst(self.act)
+        meta = apps.get_model(self.subject_type)._meta
+        subject = f"{meta.verbose_name} {self.subject_id}" if self.subject_id else meta.verbose_name_plural
+        return f"{capfirst(self.act)}: {subject}"
+
+    @property
+    def case_number(self) -> str:
+        return case_number(self.case_id) if self.case_id else ""
+
+    @property
+    def details_text(self) -> str:
+        if details := getattr(self, "details", None):
+            return json.dumps(json.loads(details.text), ensure_ascii=False)
+        return str(_("(erased)")) if self.details_digest else ""
+
     def chained_fields(self) -> list[Any]:
         """What the hash covers, in an encoding that is the same on every database."""
         at = self.at.astimezone(UTC).isoformat(timespec="microseconds")
-        subject = [self.subject_type, self.subject_id, self.unit_id, self.case_id, self.exhibit_id]
-        return [self.pk, at, self.actor_id, self.act, *subject, self.administrative, self.details_digest]
-
-    def chain_to(self, previous_hash: str) -> str:
-        return hashlib.sha256(json.dumps([previous_hash, *self.chained_fields()]).encode()).hexdigest()
+        return [at if name == "at" else getattr(self, name) for name in self.CHAINED]
 
 
 class Details(models.Model):
@@ -71,4 +95,4 @@ class Details(models.Model):
         return self.text
 
     def digest(self) -> str:
-        return hashlib.sha256(f"{self.salt}{self.text}".encode()).hexdigest()
+        return chain.details_digest(self.salt, self.text)

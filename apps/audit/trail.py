@@ -10,8 +10,9 @@ from typing import Any
 from django.db import connection, transaction
 from django.utils import timezone
 
-from apps.audit.models import GENESIS, Details, Entry
+from apps.audit.models import Details, Entry
 from apps.gate import Gated, Scope, Viewer
+from intaglio import chain
 
 CHAIN_LOCK = 0x1A7A6110
 _pending: ContextVar[list[tuple[Entry, Details | None]] | None] = ContextVar("pending", default=None)
@@ -74,18 +75,25 @@ def amend(user: Viewer, row: Gated, /, **values: Any) -> None:
         record(user, "changed", row, **changes)
 
 
+def forget_details_of(case_id: int) -> None:
+    """For an erasure: drop the details of a case's entries, with those that this transaction has yet to write."""
+    Details.objects.filter(entry__case_id=case_id).delete()
+    pending = _pending.get() or []
+    pending[:] = [(entry, None if entry.case_id == case_id else details) for entry, details in pending]
+
+
 def _append(entries: list[tuple[Entry, Details | None]]) -> None:
     if not entries:
         return
     if connection.vendor == "postgresql":  # On SQLite, the transaction already holds the only write lock.
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [CHAIN_LOCK])
-    number, head = Entry.objects.order_by("-pk").values_list("pk", "hash").first() or (0, GENESIS)
+    number, head = Entry.objects.order_by("-pk").values_list("pk", "hash").first() or (0, chain.GENESIS)
     now = timezone.now()
     for entry, details in entries:
         number += 1
         entry.pk, entry.at = number, now
-        head = entry.hash = entry.chain_to(head)
+        head = entry.hash = chain.link(head, entry.chained_fields())
         if details:
             details.entry = entry
     Entry.objects.bulk_create(entry for entry, _ in entries)

@@ -1,8 +1,10 @@
 from functools import reduce
 from operator import or_
 
+import django_filters
 from django import forms
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -25,6 +27,18 @@ class ColleagueField(forms.ModelChoiceField):  # type: ignore[type-arg]
 class CaseForm(Form):
     model = Case
     model_fields = ("title", "reference", "summary")
+
+
+class CaseFilters(django_filters.FilterSet):  # type: ignore[misc]
+    review_due = django_filters.BooleanFilter(label=_("Retention review due"), method="due")
+
+    class Meta:
+        model = Case
+        fields = ("state", "unit", "owner")
+
+    def due(self, cases: QuerySet[Case], name: str, is_due: bool) -> QuerySet[Case]:
+        due = Q(review_on__lte=timezone.localdate()) & ~Q(state=Case.State.ERASED)
+        return cases.filter(due if is_due else ~due)
 
 
 class SearchForm(Form):

@@ -20,6 +20,7 @@ from apps.gate import (
     Right,
     Scope,
     Viewer,
+    case_number,
 )
 from apps.portal.search import SearchField
 
@@ -97,8 +98,7 @@ class Case(Gated):
 
     @property
     def number(self) -> str:
-        """Ours, and free of case content, so it may be shown to someone outside the case."""
-        return f"C-{self.pk:06d}" if self.pk else ""
+        return case_number(self.pk) if self.pk else ""
 
     @classmethod
     def allowed(cls, user: Viewer, right: Right) -> Q:
@@ -288,7 +288,7 @@ class Exhibit(CaseContent):
 
     @property
     def number(self) -> str:
-        return f"C-{self.case_id:06d}/{self.position}"
+        return f"{case_number(self.case_id)}/{self.position}"
 
     def scope(self) -> Scope:
         return Scope(self.case.unit_id, self.case_id, self.pk)

@@ -42,11 +42,13 @@ def read(file: StoredFile) -> bytes:
     with open_file(file) as stream:
         content: bytes = stream.read()
     if hashlib.sha256(content).hexdigest() != file.sha256:
-        message = _(
-            "The stored file %(hash)s no longer matches its hash. Ask an administrator to restore it."
-        )
-        raise BadInput(message % {"hash": file.sha256})
+        raise damaged(file)
     return content
+
+
+def damaged(file: StoredFile) -> BadInput:
+    message = _("The stored file %(hash)s no longer matches its hash. Ask an administrator to restore it.")
+    return BadInput(message % {"hash": file.sha256})
 
 
 def erase(file: StoredFile) -> None:

@@ -100,6 +100,8 @@ def original(user: User, document: Document) -> Download:
 
 @audited()
 def _add(user: User, exhibit: Exhibit, file: StoredFile, upload: "File[Any]", **measures: Any) -> Document:
+    if StoredFile.objects.select_for_update().get(pk=file.pk).erased_at:
+        raise BadInput(_("%(name)s met an erasure of the same file. Send it again.") % {"name": upload.name})
     defaults = {"name": PurePath(upload.name or file.sha256).name[-255:], "added_by": user, **measures}
     document, is_new = Document.objects.get_or_create(exhibit=exhibit, file=file, defaults=defaults)
     if is_new:

@@ -24,6 +24,8 @@ class Button:
     url: str
     place: str
     posts: bool
+    filtered: bool
+    """A reading of a whole list, such as an export, takes the list's filters along."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,11 @@ def buttons(user: Viewer, model: type[Gated], row: Gated | None = None) -> list[
             has_page = not isinstance(endpoint, Reading) or endpoint.template
             url = reverse(endpoint.name if has_page else f"api:{endpoint.name}", args=[row.pk] if row else [])
             posts = isinstance(endpoint, Action) and endpoint.at_once
-            offered.append(Button(endpoint.slug, endpoint.title, url, endpoint.button, posts))
+            offered.append(
+                Button(
+                    endpoint.slug, endpoint.title, url, endpoint.button, posts, row is None and not has_page
+                )
+            )
     return offered
 
 

@@ -34,6 +34,8 @@ class Resource:
     """Fields and annotated properties in the API, besides `id`."""
     detail_fields: Sequence[str] = ()
     """Large fields that the API gives for one row only."""
+    withholdable: Mapping[StrOrPromise, Sequence[str]] = field(default_factory=dict)
+    """Named groups of fields, such as an interview, that a disclosure may leave out of these rows."""
     columns: Sequence[Column] = ()
     facts: Sequence[Column] = ()
     filters: Sequence[str] | type[FilterSet] = ()

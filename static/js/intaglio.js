@@ -35,7 +35,7 @@ async function follow(box) {
     if (now.state !== "queued" && now.state !== "running") return location.reload();
     if (now.progress) box.querySelector("progress").value = now.progress;
     if (now.step) box.querySelector("[data-step]").textContent = now.step;
-    box.querySelector("[data-no-worker]").hidden = !now.no_worker;
+    box.querySelector("[data-no-worker]")?.toggleAttribute("hidden", !now.no_worker);
   }
 }
 document.querySelectorAll("[data-progress]").forEach(follow);

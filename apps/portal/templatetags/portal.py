@@ -101,6 +101,8 @@ def plain(value: Any) -> Any:
 def control(field: forms.BoundField) -> str:
     """A field's widget in the theme's style."""
     widget = field.field.widget
+    if isinstance(widget, forms.NullBooleanSelect):
+        widget.choices = [("", _("Either")), ("true", _("Yes")), ("false", _("No"))]
     if isinstance(widget, forms.CheckboxInput | forms.RadioSelect):
         style = "form-check-input"
     else:

@@ -1,0 +1,55 @@
+"""What is kept in the file store because the database cannot vouch for it: the trail's head, and the erasures."""
+
+import json
+import logging
+from contextlib import suppress
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from apps.audit.models import Entry
+
+HEAD = "ledger/head.json"
+ERASURES = "ledger/erasures"
+Head = tuple[int, str]
+log = logging.getLogger(__name__)
+
+
+def kept_head() -> Head | None:
+    with suppress(FileNotFoundError):
+        number, digest = _read(HEAD)
+        return number, digest
+    return None
+
+
+def keep_head() -> None:
+    """Move the head forward, but only along the chain that it is on: a cut-off tail must stay in sight."""
+    kept, latest = kept_head(), Entry.objects.order_by("-pk").values_list("pk", "hash").first()
+    if kept and not Entry.objects.filter(pk=kept[0], hash=kept[1]).exists():
+        log.error("The audit trail no longer holds its recorded head. Run `intaglio check`.")
+    elif latest and latest != kept:
+        _write(HEAD, latest)
+
+
+def note_erasure(note: dict[str, Any]) -> None:
+    _write(f"{ERASURES}/{note['case']}.json", note)
+
+
+def erasure_notes() -> list[dict[str, Any]]:
+    with suppress(FileNotFoundError):
+        return [
+            _read(f"{ERASURES}/{name}")
+            for name in default_storage.listdir(ERASURES)[1]
+            if name.endswith(".json")
+        ]
+    return []
+
+
+def _read(path: str) -> Any:
+    with default_storage.open(path) as stream:
+        return json.load(stream)
+
+
+def _write(path: str, content: Any) -> None:
+    default_storage.save(path, ContentFile(json.dumps(content).encode()))

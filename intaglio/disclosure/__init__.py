@@ -1,0 +1,1 @@
+"""Disclosure bundles: writing one, and checking one with no database. docs/disclosure.md gives the format."""

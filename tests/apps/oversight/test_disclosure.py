@@ -1,0 +1,118 @@
+import hashlib
+import io
+import json
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+from apps.cases import services as cases
+from apps.oversight import disclosing
+from config.cli import main
+from tests.world import SECRET, api, body, pages, picture
+
+
+def disclose(world, **approval):
+    asked = {"recipient": "Defence", "purpose": "Order"}
+    pk = api(world.examiner).post(f"/api/reports/{world.report.pk}/disclose/", asked).json()["id"]
+    assert api(world.examiner).get(f"/api/disclosures/{pk}/bundle/").status_code == 400
+    assert api(world.supervisor).post(f"/api/disclosures/{pk}/approve/", approval).status_code == 200
+    disclosing.build(pk)
+    disclosing.build(pk)
+    content = body(api(world.examiner).get(f"/api/disclosures/{pk}/bundle/"))
+    assert hashlib.sha256(content).hexdigest() in pages(world.examiner).get(f"/disclosures/{pk}/").text
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture
+def verify(tmp_path):
+    def verify(members, *, rehash=False):
+        if rehash:
+            manifest = json.loads(members["manifest.json"])
+            manifest["files"] = {
+                name: hashlib.sha256(members[name]).hexdigest() for name in manifest["files"]
+            }
+            members["manifest.json"] = json.dumps(manifest).encode()
+        with zipfile.ZipFile(tmp_path / "bundle.zip", "w") as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+        return CliRunner().invoke(main, ["verify", str(tmp_path / "bundle.zip")])
+
+    return verify
+
+
+def member(members, start):
+    return next(name for name in members if name.startswith(start))
+
+
+def test_a_bundle_holds_the_case_and_verifies_without_the_database(full, verify, django_assert_num_queries):
+    cases.add_person(
+        full.outsider, cases.open_case(full.outsider, title="Stranger"), name="Stranger", category="victim"
+    )
+    members = disclose(full)
+    assert members[f"originals/exhibit-1/{full.document.pk}-_1_1 {SECRET}.png"] == picture().read()
+    assert members[f"reports/{full.report.number}.pdf"].startswith(b"%PDF")
+    assert json.loads(members["records/custody.json"])[0]["act"] == "received"
+    assert not any(b"Stranger" in content for content in members.values())
+    with django_assert_num_queries(0):
+        checked = verify(members)
+    assert (checked.exit_code, "agrees within 1e-06" in checked.output) == (0, True)
+
+
+@pytest.mark.parametrize("interview", ["cases.person", "cases.person#notes"])
+def test_what_is_withheld_is_listed_and_appears_nowhere(full, verify, interview):
+    withheld = [interview, f"documents.document:{full.document.pk}"]
+    members = disclose(full, withheld=withheld, withheld_because="Protects a witness")
+    assert not any(b"-interview" in content or b"1+1" in content for content in members.values())
+    assert not any(name.startswith("originals/") for name in members)
+    checked = verify(members)
+    assert checked.exit_code == 0
+    assert checked.output.count("Protects a witness") == 2
+
+
+def test_withholding_needs_a_reason(full):
+    disclosure = disclosing.request_disclosure(full.examiner, full.report, recipient="Court", purpose="Order")
+    answer = api(full.supervisor).post(
+        f"/api/disclosures/{disclosure.pk}/approve/", {"withheld": ["cases.person"]}
+    )
+    assert "Say why" in answer.text
+
+
+def test_each_kind_of_tampering_fails(full, verify):
+    whole = disclose(full)
+    original, analysis = member(whole, "originals/"), member(whole, "analyses/")
+    tamperings = [
+        ("does not match its hash", whole | {original: whole[original] + b" "}, False),
+        ("is missing", {name: content for name, content in whole.items() if name != original}, False),
+        ("not in the manifest", whole | {"extra.txt": b""}, False),
+        (
+            "result.mean is 2.5 on record and 1.5 now",
+            whole | {analysis: whole[analysis].replace(b"1.5", b"2.5")},
+            True,
+        ),
+        (
+            "entry 1 does not match",
+            whole | {"audit-trail.json": whole["audit-trail.json"].replace(b"opened", b"closed")},
+            True,
+        ),
+    ]
+    for said, members, rehash in tamperings:
+        checked = verify(members, rehash=rehash)
+        assert (checked.exit_code, said in checked.output) == (1, True), checked.output
+
+
+def test_a_changed_method_names_the_release_that_is_needed(full, verify):
+    members = disclose(full)
+    analysis = member(members, "analyses/")
+    members[analysis] = json.dumps(
+        json.loads(members[analysis]) | {"method_version": 6, "release": "0.0.9"}
+    ).encode()
+    checked = verify(members, rehash=True)
+    assert (checked.exit_code, "needs Intaglio 0.0.9" in checked.output) == (3, True)
+
+
+@pytest.mark.parametrize("members", [{}, {"manifest.json": b"[]"}, {"manifest.json": b"\xff"}])
+def test_something_that_is_no_bundle_is_refused_by_name(verify, members):
+    checked = verify(members)
+    assert (checked.exit_code, "bundle.zip is not a whole disclosure bundle" in checked.output) == (2, True)

@@ -1,0 +1,10 @@
+from apps.reports import drafting, review
+
+
+def released_report(world, findings=()):
+    words = {"title": "Report", "question": "Is it so?", "opinion": "It is so."}
+    report = drafting.draft(world.examiner, world.case, findings=findings, exhibits=[world.exhibit], **words)
+    drafting.submit(world.examiner, report)
+    review.release(world.supervisor, report, round=1)
+    report.refresh_from_db()
+    return report
