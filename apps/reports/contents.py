@@ -76,8 +76,8 @@ def _particulars(report: Report, release: Release | None) -> list[tuple[str, str
         (_("Force's reference"), case.reference),
         (_("Requested"), day(request.requested_at) if request else ""),
         (_("Examined"), _period(report)),  # i
-        (_("Prepared for"), _joined(contact)),  # e
         (_("Examiner"), report.author.name),
+        (_("Prepared for"), _joined(contact, " · ")),  # e
     ]
     return [(label, value) for label, value in pairs if value]
 
@@ -113,7 +113,7 @@ def _items(report: Report) -> dict[str, Any]:  # g, h
     rows = []
     for item in items:
         receipt = receipts.get(item.pk)
-        received = _joined([day(receipt.at), receipt.holder, receipt.note]) if receipt else day(item.added_at)
+        received = _receipt(receipt) if receipt else day(item.added_at)
         rows.append([item.number, describe_item(item), received])
     numbers = {item.pk: item.number for item in items}
     documents = Document.objects.filter(exhibit__in=items).order_by("exhibit__position", "pk")
@@ -123,6 +123,10 @@ def _items(report: Report) -> dict[str, Any]:  # g, h
         "file_columns": [_("Item"), _("File"), "SHA-256"],
         "files": [[numbers[one.exhibit_id], one.name, one.file_id] for one in documents],
     }
+
+
+def _receipt(event: CustodyEvent) -> str:
+    return _joined([f"{day(event.at)} · {event.holder}", event.note])
 
 
 def _finding(section: ReportSection, is_lapsed: bool) -> dict[str, Any]:  # f, m
@@ -205,14 +209,14 @@ def _words(report: Report) -> dict[str, str]:
             "The opinion rests on the examiner's own examination. No computed finding is reported."
         ),
         "remark": _("Examiner's remark"),
-        "method": _("Method and validation"),
+        "method": _("Method"),
         "limits": _("Limits"),
         "record": _("Record of the computation, with the SHA-256 of its inputs"),
         "out_of_date": _("Out of date: what this finding was made from has changed since."),
         "figure": _("Figure"),
         "analyses": _("Every analysis run for the case"),
         "analyses_intro": _("The list is complete, whether or not an analysis is reported above."),
-        "no_analyses": _("No analysis was run."),
+        "no_analyses": _("No analysis was run in this case."),
         "statements": _("Statements"),
         "authorisation": _("Authorisation"),
         "files": _("The files of the items, as received"),

@@ -103,7 +103,7 @@ def choose(user: User, report: Report, *, exhibits: Iterable[Exhibit], findings:
 def update_findings(user: User, report: Report) -> Outcome:
     """Take again what has changed, and drop what is gone. A stale analysis has to be run anew instead."""
     lapsed = sections.lapses(report)
-    changed = [section.key for section, lapse in lapsed.items() if lapse is Lapse.CHANGED]
+    changed = [section.key for section, lapse in lapsed.items() if lapse in (Lapse.CHANGED, Lapse.DRIFTED)]
     gone = [section for section, lapse in lapsed.items() if lapse is Lapse.GONE]
     frozen = sections.freeze_chosen(report.case, changed)
     _take(user, report, frozen, drop={section.key for section in gone})
@@ -173,10 +173,10 @@ def no_reviewer() -> str:
 
 
 def refuse_altered_findings(report: Report) -> list[ReportSection]:
-    """Refuse a report that says what its findings no longer say. Return the sections that are merely stale."""
+    """Refuse a report that concludes what its findings no longer do. Return its other out-of-date sections."""
     lapsed = sections.lapses(report) if report.is_open else {}
     for section, lapse in lapsed.items():
-        if lapse is not Lapse.STALE:
+        if lapse.stops_release:
             message = _("“%(title)s”: %(why)s An examiner has to update the report's findings first.")
             raise BadInput(message % {"title": section, "why": lapse.label})
     return list(lapsed)

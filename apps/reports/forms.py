@@ -136,7 +136,7 @@ class ReleaseForm(ApprovalForm):
     out_of_date = forms.ModelMultipleChoiceField(
         ReportSection.objects.all(),
         label=_("Release although these findings are out of date"),
-        help_text=_("What they were computed from has changed since. The report will say so beside each."),
+        help_text=_("What they were made from has changed since. The report will say so beside each."),
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
@@ -144,7 +144,7 @@ class ReleaseForm(ApprovalForm):
     def prepare(self) -> None:
         super().prepare()
         lapsed = sections.lapses(self.row) if self.row.is_open else {}
-        stale = [section.pk for section, lapse in lapsed.items() if lapse is sections.Lapse.STALE]
+        stale = [section.pk for section, lapse in lapsed.items() if not lapse.stops_release]
         self.narrow("out_of_date", ReportSection.objects.filter(pk__in=stale))
 
 
@@ -168,4 +168,7 @@ def _note_on(offer: Offer) -> Any:
 def _room_for_the_opinion(form: Form) -> None:
     form.fields["question"].widget.attrs["rows"] = 2
     form.fields["opinion"].widget.attrs["rows"] = 8
+    form.fields["opinion"].help_text = _(
+        "Your answer to the question, and what it rests on. A draft can do without it; a submitted report cannot."
+    )
     form.fields["deviations"].widget.attrs["rows"] = 2

@@ -95,11 +95,7 @@ class Report(CaseContent):
     title = models.CharField(_("title"), max_length=200)
     question = models.TextField(_("question"), help_text=_("What the laboratory was asked."))
     exhibits = models.ManyToManyField(Exhibit, related_name="reports", verbose_name=_("items examined"))
-    opinion = models.TextField(
-        _("your opinion"),
-        blank=True,
-        help_text=_("Your answer to the question, and what it rests on. It needs no computation."),
-    )
+    opinion = models.TextField(_("your opinion"), blank=True)
     inconclusive = models.BooleanField(_("the examination is inconclusive"), default=False)
     deviations = models.TextField(
         _("sampling and deviations"),

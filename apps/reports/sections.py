@@ -22,11 +22,17 @@ from intaglio.errors import BadInput
 
 
 class Lapse(models.TextChoices):
-    """How a section is out of date. Only a stale one can be released, knowingly and with a printed note."""
+    """How a section is out of date."""
 
-    STALE = "stale", gettext_lazy("What it was computed from has changed since.")
-    CHANGED = "changed", gettext_lazy("The finding has changed since the report took it.")
+    STALE = "stale", gettext_lazy("What it was made from has changed since.")
+    DRIFTED = "drifted", gettext_lazy("Its conclusion stands, but its details have changed since.")
+    CHANGED = "changed", gettext_lazy("Its conclusion, or who made it, has changed since.")
     GONE = "gone", gettext_lazy("The finding has been withdrawn or replaced.")
+
+    @property
+    def stops_release(self) -> bool:
+        """Reference data grow daily, so the lesser lapses can be released: knowingly, and with a printed note."""
+        return self in (Lapse.CHANGED, Lapse.GONE)
 
 
 @dataclass(frozen=True)
@@ -105,6 +111,8 @@ def _lapse(section: ReportSection, offer: Offer | None) -> Lapse | None:
     then = json.loads(json.dumps(section.finding))
     for block in [] if draw else pictures_in(then):
         del block["sha256"]
-    if now != then:
+    if any(now[part] != then[part] for part in ("conclusion", "inconclusive", "contributors")):
         return Lapse.CHANGED
+    if now != then:
+        return Lapse.DRIFTED
     return Lapse.STALE if is_stale(offer) else None

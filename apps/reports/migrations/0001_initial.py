@@ -44,7 +44,7 @@ class Migration(migrations.Migration):
                 ('amendment_reason', models.TextField(blank=True, help_text='It is printed on the first page.', verbose_name='what is amended, and why')),
                 ('title', models.CharField(max_length=200, verbose_name='title')),
                 ('question', models.TextField(help_text='What the laboratory was asked.', verbose_name='question')),
-                ('opinion', models.TextField(blank=True, help_text='Your answer to the question, and what it rests on. It needs no computation.', verbose_name='your opinion')),
+                ('opinion', models.TextField(blank=True, verbose_name='your opinion')),
                 ('inconclusive', models.BooleanField(default=False, verbose_name='the examination is inconclusive')),
                 ('deviations', models.TextField(blank=True, help_text='Any sampling, departure from a method, or work that was done elsewhere or by another provider.', verbose_name='sampling and deviations')),
                 ('state', models.CharField(choices=[('draft', 'Draft'), ('submitted', 'In review'), ('returned', 'Returned'), ('approved', 'Approved'), ('released', 'Released'), ('discarded', 'Discarded')], db_index=True, default='draft', max_length=10, verbose_name='state')),

@@ -6,7 +6,7 @@
 
 #if data.files != () [
   = #data.words.files
-  #listing(data.file_columns, data.files, widths: (1fr, 22mm, 100mm), size: 7pt)
+  #listing(data.file_columns, data.files, widths: (1fr, 32mm, 96mm), size: 7pt)
 ]
 
 #end-mark(data.words.end)

@@ -156,10 +156,10 @@
   block(stroke: (y: 0.4pt + rule), inset: (y: 10pt), grid(
     columns: (1fr, 1fr, 1fr, 1fr),
     gutter: 11pt,
-    ..data.particulars.map(((label, value)) => {
+    ..data.particulars.map(((label, value)) => grid.cell(colspan: if value.len() > 36 { 4 } else { 1 }, {
       block(below: 5.5pt, eyebrow(label))
       par(leading: 0.5em, text(font: sans, size: 9pt, value))
-    }),
+    })),
   ))
   body
 }

@@ -2,7 +2,7 @@
 #import "house.typ": *
 #show: plain
 #set page(width: 100mm, height: 62mm, margin: 4mm)
-#set text(font: sans, size: 7.5pt, fill: black)
+#set text(font: sans, size: 9pt, fill: black)
 #set par(leading: 0.5em)
 
 #let shortened(words, most) = {
@@ -24,20 +24,20 @@
 }
 
 #let body = {
-  block(width: 100%, stroke: (bottom: 0.8pt), inset: (bottom: 4pt), below: 7pt, {
+  block(width: 100%, stroke: (bottom: 0.8pt), inset: (bottom: 4pt), below: 10pt, {
     text(weight: 600, shortened(data.laboratory.name, 60))
   })
   grid(
-    columns: (1fr, 22mm),
+    columns: (1fr, 24mm),
     column-gutter: 4mm,
     {
-      block(below: 7pt, text(size: 19pt, weight: 600, data.number))
-      block(below: 8pt, text(size: 9pt, weight: 600, shortened(data.description, 110)))
-      grid(columns: (auto, 1fr), gutter: 4.5pt, ..data.particulars.flatten())
+      block(below: 10pt, text(size: 23pt, weight: 600, data.number))
+      block(below: 11pt, text(size: 11pt, weight: 600, shortened(data.description, 110)))
+      grid(columns: (auto, 1fr), gutter: 6pt, ..data.particulars.flatten())
     },
-    pad(top: 1mm, code(22mm)),
+    pad(top: 1mm, code(24mm)),
   )
-  if data.made_up != "" { block(above: 7pt, text(size: 6.5pt, weight: 600, data.made_up)) }
+  if data.made_up != "" { block(above: 10pt, text(size: 7pt, weight: 600, data.made_up)) }
 }
 
 // Long entries shrink the label's print, rather than spill on to a second one.

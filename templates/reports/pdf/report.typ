@@ -6,7 +6,7 @@
 #set figure(supplement: words.figure, gap: 7pt)
 #show figure: set block(above: 12pt, below: 14pt)
 #show figure.caption: caption => align(left, text(font: sans, size: 8pt, fill: muted, caption))
-#set list(marker: text(fill: green, "–"))
+#set list(spacing: 0.8em, marker: text(fill: green, "–"))
 
 #let minor(title) = heading(level: 3, numbering: none, bookmarked: false, title)
 
@@ -65,7 +65,7 @@
 )
 
 = #words.exhibits
-#listing(data.items.columns, data.items.rows, widths: (27mm, 1fr, 52mm))
+#listing(data.items.columns, data.items.rows, widths: (27mm, 1fr, 58mm))
 
 = #words.findings
 #if data.findings == () { words.no_findings } else { data.findings.map(show-finding).join() }

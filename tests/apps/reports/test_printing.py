@@ -76,7 +76,7 @@ def test_every_page_of_a_draft_and_of_the_demonstration_is_marked(desk, settings
 def test_an_inconclusive_opinion_needs_no_computation(desk):
     text = desk.text(desk.released(opinion="The copy is too poor.", inconclusive=True))
     assert "INCONCLUSIVE The copy is too poor." in text
-    assert "No analysis was run." in text
+    assert "No analysis was run in this case." in text
 
 
 def test_names_print_in_their_own_scripts_with_the_bundled_fonts(desk):

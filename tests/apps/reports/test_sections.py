@@ -38,7 +38,7 @@ def test_a_finding_that_changed_or_went_during_review_cannot_be_released(desk, w
     desk.offers[:] = [chart()]
     report = desk.submitted()
     for offers, lapse in [
-        ([chart(grey=200)], "changed"),
+        ([chart("They differ.")], "changed"),
         ([replace(chart(), contributors=frozenset({world.supervisor.pk}))], "changed"),
         ([], "gone"),
     ]:
@@ -48,6 +48,16 @@ def test_a_finding_that_changed_or_went_during_review_cannot_be_released(desk, w
             assert "update the report" in desk.refusal(world.supervisor, report, slug)
     assert "taken out" in desk.do(world.examiner, report, "update-findings")["warnings"][0]
     assert (report.state, report.sections.count()) == ("draft", 0)
+
+
+def test_a_finding_whose_picture_alone_changed_is_out_of_date_too(desk, world):
+    desk.offers[:] = [chart()]
+    report = desk.submitted()
+    desk.offers[:] = [chart(grey=200)]
+    assert desk.review(report)["out_of_date"] == {"chart-1": "drifted"}
+    assert "is out of date" in desk.refusal(world.supervisor, report, "release")
+    desk.do(world.examiner, report, "update-findings")
+    assert (report.state, desk.review(report)["out_of_date"]) == ("draft", {})
 
 
 def test_a_stale_finding_is_released_only_knowingly_and_the_report_says_so(desk, world):
