@@ -9,23 +9,11 @@ from playwright.sync_api import expect
 from intaglio import images
 from intaglio.handwriting import made_up
 from tests.browser.driving import usability_faults
-from tests.browser.workbench import Workbench
+from tests.browser.workbench import add_handwriting
 
 pytestmark = pytest.mark.browser
 WRITTEN = made_up.write(3, "a good day\nto row", seed=77, ruled=True)
-
-
-def upload(page, title):
-    """A new case with an unknown writer, open in the workbench."""
-    page.goto("/cases/open/")
-    page.get_by_label("Title").fill(title)
-    page.get_by_role("button", name="Open a case").click()
-    page.get_by_role("button", name="Examine", exact=True).click()
-    page.get_by_role("link", name="Add handwriting").click()
-    scan = {"name": "note.png", "mimeType": "image/png", "buffer": images.png(WRITTEN.pixels, WRITTEN.dpi)}
-    page.get_by_label("Scans").set_input_files(scan)
-    page.get_by_role("button", name="Add handwriting").click()
-    return Workbench(page)
+SCAN = images.png(WRITTEN.pixels, WRITTEN.dpi)
 
 
 def middle(letter):
@@ -34,7 +22,7 @@ def middle(letter):
 
 def test_examiner_cuts_characters_and_goes_from_the_ranking_to_a_chart(visit):
     page = visit("examiner")
-    bench = upload(page, "Cutting")
+    bench = add_handwriting(page, "Cutting", SCAN)
     for letter in WRITTEN.letters:
         bench.click(middle(letter))
         page.keyboard.press(letter.character)
@@ -49,6 +37,7 @@ def test_examiner_cuts_characters_and_goes_from_the_ranking_to_a_chart(visit):
     first = bench.samples()[0]
     assert (first["distinctive"], first["allograph"] is None) == (True, False)
     assert bench.characters() == "agooddaytorow"
+    assert page.locator("#navigator canvas").bounding_box()["width"] > 200
     assert usability_faults(page) == []
 
     page.get_by_role("link", name="Go to the writer").click()
@@ -67,7 +56,7 @@ def test_examiner_cuts_characters_and_goes_from_the_ranking_to_a_chart(visit):
 
 def test_crops_follow_the_rotation_and_a_colleague_sees_them(visit):
     page = visit("examiner")
-    bench = upload(page, "Turning")
+    bench = add_handwriting(page, "Turning", SCAN)
     colleague = visit("supervisor", phone=True)
     colleague.goto(page.url)
     letter = WRITTEN.letters[4]

@@ -13,6 +13,18 @@ TO_SCREEN = """async ([x, y]) => {
 }"""
 
 
+def add_handwriting(page, title, png):
+    """A new case with an unknown writer, open in the workbench."""
+    page.goto("/cases/open/")
+    page.get_by_label("Title").fill(title)
+    page.get_by_role("button", name="Open a case").click()
+    page.get_by_role("button", name="Examine", exact=True).click()
+    page.get_by_role("link", name="Add handwriting").click()
+    page.get_by_label("Scans").set_input_files({"name": "note.png", "mimeType": "image/png", "buffer": png})
+    page.get_by_role("button", name="Add handwriting").click()
+    return Workbench(page)
+
+
 class Workbench:
     def __init__(self, page):
         self.page = page
@@ -33,10 +45,13 @@ class Workbench:
             self.page.mouse.move(*point, steps=3)
         self.page.mouse.up()
 
+    def get(self, part):
+        return self.page.request.get(f"/api{urlsplit(self.page.url).path}{part}/").json()
+
     def samples(self):
         """As the server has them."""
         expect(self.page.locator("[data-part=saving]")).to_have_text("all saved")
-        return self.page.request.get(f"/api{urlsplit(self.page.url).path}samples/").json()["samples"]
+        return self.get("samples")["samples"]
 
     def characters(self):
         return "".join(sample["character"] for sample in self.samples())
