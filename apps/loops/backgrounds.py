@@ -119,7 +119,7 @@ def go_on(user: User | None, background: Background) -> Background:
         return background
     background.problem = ""
     try:
-        for loop_set in background.sets.select_related("writer").order_by("pk")[background.measured :]:
+        while loop_set := background.sets.order_by("pk")[background.measured :].first():
             if measuring.measure_new(None, loop_set):
                 break
             background.measured += 1

@@ -23,6 +23,11 @@ def _sides() -> list[tuple[str, str, str, str, str]]:
 def mean_shapes(shapes: Sequence[Points]) -> bytes:
     across, down = min(len(shapes), SHAPES_ACROSS), math.ceil(len(shapes) / SHAPES_ACROSS)
 
+    reach = (
+        max(np.abs(shape[side]["outer"]).max() for shape in shapes for side in ("reference", "questioned"))
+        + 0.05
+    )
+
     def plot(figure: Any) -> None:
         for place, shape in enumerate(shapes, 1):
             axes = figure.add_subplot(down, across, place, aspect="equal")
@@ -33,7 +38,7 @@ def mean_shapes(shapes: Sequence[Points]) -> bytes:
             counts = {side: shape[side]["loops"] for side in ("reference", "questioned")}
             title = _("%(reference)d and %(questioned)d loops") % counts
             axes.set_title(f"{shape['character']}: {title}" if shape["character"] else title, fontsize=9)
-            axes.set(xlim=(-1, 1), ylim=(-1, 1))
+            axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
             axes.axis("off")
         figure.legend(**BELOW)
 

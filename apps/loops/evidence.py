@@ -1,6 +1,7 @@
 """What a likelihood ratio is computed from, as the case stands now."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,7 +30,9 @@ def gather(ratio: LikelihoodRatio) -> Evidence:
     if ratio.reference is None:
         raise BadInput(_("The known writer's case has been erased."))
     background, choices = ratio.background, ratio.choices
-    inputs, described, left_out, disguise = {}, {}, [], choices["disguise"]
+    inputs: dict[str, Arrays] = {}
+    described: dict[str, Any] = {}
+    left_out, disguise = [], choices["disguise"]
     for side, loop_set in ratio.sides().items():
         is_own = loop_set.case_id == ratio.case_id
         if not (is_own or loop_set.writer.enrolled):
@@ -86,7 +89,8 @@ def has_changed(analysis: Analysis) -> bool:
 def name_of(loop_set: LoopSet, case_id: int) -> str:
     if loop_set.writer is None:
         return loop_set.name
-    return str(loop_set.writer) if loop_set.case_id == case_id else loop_set.writer.code
+    writer = loop_set.writer
+    return f"{writer.name} ({writer.code})" if writer.case_id == case_id else writer.code
 
 
 def letters_of(ratio: LikelihoodRatio) -> list[str]:
@@ -105,7 +109,7 @@ def _decision(loop: Loop, is_own: bool) -> dict[str, str]:
     return {"label": loop.label, "reason": loop.reason, "by": loop.decided_by.name if loop.decided_by else ""}
 
 
-def _count(rows: Any) -> list[list[Any]]:
+def _count(rows: Iterable[Loop]) -> list[list[Any]]:
     return [
         list(pair) for pair in sorted(Counter(one["code"] for loop in rows for one in loop.remarks).items())
     ]

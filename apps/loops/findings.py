@@ -46,12 +46,19 @@ def present(analysis: Analysis) -> Finding:
     blocks += _material(result, described)
     if has_ratio:
         blocks += [_model(result), scale_table(result["scale"], _("The laboratory's verbal scale"))]
+    notes = list(result["notes"])
+    if has_ratio and analysis.parameters["listed_by_search"] and not analysis.parameters["database_search"]:
+        notes.append(
+            _(
+                "A database search listed this writer too. The examiner states that they were a suspect before it."
+            )
+        )
     return Finding(
         conclusion=result["sentence"],
         blocks=blocks,
         method=_method(result, described["background"]),
         limits=[
-            *result["notes"],
+            *notes,
             _("The ratio weighs the findings. It is not the probability that either proposition is true."),
             _("Only the size and shape of closed loops are weighed, and not the rest of the writing."),
             _(
@@ -69,13 +76,18 @@ def scale_table(steps: Any, heading: str = "") -> Table:
     return Table([_("Ratio, or its inverse"), _("Support")], rows, heading)
 
 
+def length_text(length: float, unit: str) -> str:
+    return f"{length:,.1f} mm" if unit == loops.MILLIMETRES else f"{length:,.1f} ({unit})"
+
+
 def width_of(area: float) -> float:
     """The diameter of the circle of that area."""
     return 2 * math.sqrt(area / math.pi)
 
 
 def _span(low: float, high: float) -> str:
-    return _("%(low)s to %(high)s") % {"low": loops.ratio_text(low), "high": loops.ratio_text(high)}
+    ends = {"low": loops.ratio_text(low), "high": loops.ratio_text(high)}
+    return (_("always %(low)s") if ends["low"] == ends["high"] else _("%(low)s to %(high)s")) % ends
 
 
 def _ratio(result: Json) -> Facts:
@@ -100,7 +112,8 @@ def _pictures(result: Json) -> Iterator[Block]:
         "shapes",
         _(
             "The mean loop of each side, drawn at equal size. The band is one standard deviation either way. "
-            "The numbers are those of reference and of questioned loops."
+            "Above it stand the numbers of reference and of questioned loops. In the table, elongation and "
+            "triangularity are the amplitudes of the second and third harmonic: a circle has 0 of both."
         ),
         partial(charts.mean_shapes, result["shapes"]),
         heading=_("The two mean shapes"),
@@ -152,7 +165,7 @@ def _shapes(result: Json) -> Table:
                     f"{harmonics[3]['amplitude']:.3f}" if 3 in harmonics else "–",
                 ]
             )
-    across = _("Across (%(unit)s)") % result
+    across = _("Size across (%(unit)s)") % result
     return Table(
         [_("Mean loop"), across, _("Elongation"), _("Slant (90° is upright)"), _("Triangularity")], rows
     )
@@ -160,7 +173,7 @@ def _shapes(result: Json) -> Table:
 
 def _material(result: Json, described: Json) -> Iterator[Block]:
     def counted(pairs: Any) -> str:
-        return ", ".join(f"{count} {REMARKS[code]}" for code, count in pairs) or "–"
+        return ", ".join(f"{REMARKS[code]} ({count})" for code, count in pairs) or "–"
 
     compared = result.get("loops", {})
     yield Table(
@@ -206,6 +219,8 @@ def _model(result: Json) -> Facts:
     line, model = result["calibration"], result["model"]
     pairs = [
         (_("Procedure"), result["procedure"]),
+        (_("Letters compared"), ", ".join(result["letters"]) or _("not named")),
+        (_("Harmonics compared"), str(len(result["shapes"][0]["reference"]["harmonics"]))),
         (_("Model"), _("%(name)s; shrinkage %(shrinkage)g") % model),
         (_("Score (not for reporting)"), f"{result['score']:.2f}"),
         (_("Calibration"), f"ln LR = {line['alpha']:.3f} + {line['beta']:.3f} × {_('score')}"),

@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from django import forms
@@ -6,12 +7,13 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Case, Person
-from apps.loops import backgrounds, measuring, scale
+from apps.loops import backgrounds, measuring, ratios, scale
 from apps.loops.models import Background, LoopSet
 from apps.portal.dispatch import LARGEST_ID
 from apps.portal.forms import FilesField, Form
 from apps.writers.models import Shortlisting, Writer, code_of
 from apps.writers.samples import split_characters
+from intaglio.errors import BadInput
 from intaglio.loops.limits import HARMONICS, MOST_HARMONICS, MOST_SAMPLES, WIDEST_GAP
 from intaglio.loops.resolution import LEAST_DPI, MOST_DPI
 from intaglio.loops.sets import MILLIMETRES
@@ -229,9 +231,16 @@ class RatioForm(ModelChoiceForm):
     disguise = forms.BooleanField(
         label=_("Disguise is suspected"), help_text=_("No number is given then."), required=False
     )
-    database_search = forms.BooleanField(
-        label=_("The suspect was found by a database search"),
-        help_text=_("The report then says so. A search made in Intaglio is noted by itself."),
+    database_search = forms.NullBooleanField(
+        label=_("Was the suspect found by a database search?"),
+        help_text=_("If so, the report says that the ratio needs evidence independent of the search."),
+        widget=forms.Select(
+            choices=[
+                ("", _("Yes if a search in Intaglio has listed them")),
+                ("true", _("Yes")),
+                ("false", _("No, they were a suspect already")),
+            ]
+        ),
         required=False,
     )
     letters = LettersField(
@@ -248,7 +257,16 @@ class RatioForm(ModelChoiceForm):
     )
 
 
-class WritersRatioForm(RatioForm):
+class MeasuredRatioForm(RatioForm):
+    thinned = forms.BooleanField(label=THINNED, required=False)
+
+    def prepare(self) -> None:
+        with suppress(BadInput):
+            usual = _("The latest like one: %(background)s") % {"background": ratios.usual_background()}
+            self.fields["background"].empty_label = usual  # type: ignore[attr-defined]
+
+
+class WritersRatioForm(MeasuredRatioForm):
     questioned_writer = forms.ModelChoiceField(
         Writer.objects.order_by("-kind", "pk"), label=_("Questioned writer"), empty_label=None
     )
@@ -261,10 +279,10 @@ class WritersRatioForm(RatioForm):
         max_length=2000,
         required=False,
     )
-    thinned = forms.BooleanField(label=THINNED, required=False)
     field_order = ["questioned_writer", "known_writer", "reason"]
 
     def prepare(self) -> None:
+        super().prepare()
         self.fields["known_writer"].widget.choices = self._known_writers
 
     def _known_writers(self) -> list[tuple[int, str]]:
@@ -296,7 +314,7 @@ def _resolution(label: Any) -> forms.FloatField:
     )
 
 
-class CropsRatioForm(RatioForm):
+class CropsRatioForm(MeasuredRatioForm):
     questioned_crops = FilesField(
         label=_("Crops from the questioned document"), help_text=_("One letter in each picture.")
     )
@@ -306,9 +324,10 @@ class CropsRatioForm(RatioForm):
     )
     known_dpi = _resolution(_("Resolution of the suspect's crops (dpi)"))
     character = forms.CharField(label=_("The letter that they show"), initial="o", max_length=10)
-    suspect = forms.ModelChoiceField(Person.objects.order_by("pk"), label=_("Suspect"), required=False)
+    suspect = forms.ModelChoiceField(
+        Person.objects.order_by("pk"), label=_("Suspect"), empty_label=_("Not named"), required=False
+    )
     light_ink = forms.BooleanField(label=_("The ink is light on a dark ground"), required=False)
-    thinned = forms.BooleanField(label=THINNED, required=False)
     letters = None  # type: ignore[assignment]
     field_order = ["questioned_crops", "questioned_dpi", "known_crops", "known_dpi", "character", "suspect"]
 

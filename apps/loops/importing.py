@@ -75,7 +75,7 @@ def import_set(
         _("pages %s") % pages if pages else "",
         {"first": _("first half"), "second": _("second half")}.get(part),
     ]
-    name = name or ", ".join(filter(None, [Truncator(table.name).chars(60), *picked]))
+    name = name or ", ".join(filter(None, [Truncator(table.name or "").chars(60), *picked]))
     file = documents.store_table(table)
     with audited():
         kept = Document.objects.filter(exhibit__case=case, file=file).first()

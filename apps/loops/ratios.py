@@ -106,7 +106,7 @@ def choices_for(
     same_writer: str = "",
     different_writer: str = "",
     disguise: bool = False,
-    database_search: bool = False,
+    database_search: bool | None = None,
     letters: Sequence[str] = (),
     harmonics: int | None = None,
     nw: float | None = None,
@@ -150,8 +150,7 @@ def go_on(ratio: LikelihoodRatio) -> LikelihoodRatio:
     try:
         _require_ready(ratio.background)
         waiting = [
-            measuring.measure_new(ratio.made_by if side.case_id == ratio.case_id else None, side)
-            for side in filter(None, ratio.sides().values())
+            _measure(ratio.made_by, ratio.case_id, side) for side in filter(None, ratio.sides().values())
         ]
         if not any(waiting):
             ratio.analysis = _start(ratio)
@@ -198,13 +197,20 @@ def _ask(
 ) -> LikelihoodRatio:
     if questioned == reference:
         raise BadInput(_("The same loops stand on both sides. Choose others for one of them."))
-    if questioned.writer and reference.writer and found_by_search(questioned.writer, reference.writer):
-        choices = choices | {"database_search": True}
+    listed = bool(
+        questioned.writer and reference.writer and found_by_search(questioned.writer, reference.writer)
+    )
+    stated = choices["database_search"]
+    choices = choices | {"database_search": listed if stated is None else stated, "listed_by_search": listed}
     names = {
         "questioned": evidence.name_of(questioned, case.pk),
         "known": evidence.name_of(reference, case.pk),
     }
+    for side in (questioned, reference):  # The crops are read before the transaction begins.
+        _measure(user, case.pk, side)
     with audited():
+        # A measurement that ends just now either is seen as done, or sees that this ratio waits.
+        list(LoopSet.objects.select_for_update().filter(pk__in=(questioned.pk, reference.pk)).order_by("pk"))
         ratio = LikelihoodRatio.objects.create(
             case=case,
             title=(_("%(questioned)s against %(known)s") % names)[:300],
@@ -219,6 +225,11 @@ def _ask(
         if reference.case_id != case.pk:
             record(user, "compared", reference.writer, case=case.number)
         return go_on(ratio)
+
+
+def _measure(user: User, case_id: int, side: LoopSet) -> bool:
+    """In someone else's case it is the system that measures."""
+    return measuring.measure_new(user if side.case_id == case_id else None, side)
 
 
 def _start(ratio: LikelihoodRatio) -> Analysis:

@@ -12,7 +12,7 @@ from apps.analyses import showing as analyses
 from apps.analyses.models import Analysis
 from apps.gate import Right
 from apps.loops import backgrounds, measuring, scale, sets
-from apps.loops.findings import REMARKS, scale_table, width_of
+from apps.loops.findings import REMARKS, length_text, scale_table, width_of
 from apps.loops.models import Background, LikelihoodRatio, Loop, LoopSet
 from intaglio import loops
 
@@ -53,14 +53,17 @@ def _summary(loop_set: LoopSet, rows: list[Loop]) -> Page:
         **{state: states[state] for state in Loop.State.values},
         "unmeasured": measuring.unmeasured(loop_set).count(),
         "across": across,
+        "across_text": length_text(across, loop_set.unit) if across else "",
         "is_implausible": bool(across and loop_set.unit == loops.MILLIMETRES and not least <= across <= most),
         "unsized_pages": sets.unsized_pages(rows),
     }
 
 
 def loop_shape(user: User, loop: Loop) -> Page:
+    across = width_of(loop.size) if loop.size else None
     return {
-        "across": width_of(loop.size) if loop.size else None,
+        "across": across,
+        "across_text": length_text(across, loop.loop_set.unit) if across else "",
         "harmonics": loops.explain(loop.a, loop.b) if loop.a else [],
     }
 

@@ -47,7 +47,8 @@ def ratio_from_crops(
     )
     for *_who, crops, dpi in sides:
         _check(crops, dpi, light_ink)
-    writers, warnings = [], []
+    writers: list[Writer] = []
+    warnings: list[str] = []
     for kind, person, title, crops, dpi in sides:
         writers.append(add_writer(user, case, kind=kind, person=person))
         added = add_crops(

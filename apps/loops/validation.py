@@ -20,7 +20,9 @@ def present(analysis: Analysis) -> Finding:
     if result["reason"]:
         return Finding(conclusion=result["reason"], method=method, inconclusive=True)
     conclusion = (
-        _("The ratios cost a Cllr of %(cllr).2f, where 0 is perfect and always answering 1 scores 1.")
+        _(
+            "On mock cases the ratios have a Cllr of %(cllr).2f, where 0 is perfect and always answering 1 scores 1."
+        )
         if result["cllr"] < 1
         else _(
             "With a Cllr of %(cllr).2f, the ratios are no better than always answering 1. Do not rely on them."
@@ -42,9 +44,9 @@ def present(analysis: Analysis) -> Finding:
             _figures(result, analysis.parameters),
             Table(
                 [
-                    _("Stronger than"),
-                    _("Same writer, yet for different writers"),
-                    _("Different writers, yet for the same"),
+                    _("By a ratio beyond"),
+                    _("Same-writer cases that support different writers"),
+                    _("Different-writer cases that support the same writer"),
                 ],
                 [
                     [str(one["ratio"]), f"{one['same']:.1%}", f"{one['different']:.1%}"]

@@ -208,6 +208,10 @@ def test_an_enrolled_writer_of_another_case_needs_a_reason_and_stays_a_code(worl
     client.post(url, pair)
     analysis = finished(LikelihoodRatio.objects.latest("pk"))
     assert (analysis.reason, "database search" in analysis.result["sentence"]) == ("A threat", True)
+    api(world.examiner).post(f"/api{url}", pair | {"database_search": False})
+    finding = kind_of(analysis.method).present(finished(LikelihoodRatio.objects.latest("pk")))
+    assert "database search" not in finding.conclusion
+    assert any("a suspect before it" in limit for limit in finding.limits)
 
 
 def test_erasing_a_writer_retires_what_holds_them_and_old_findings_still_show(

@@ -209,3 +209,9 @@ def test_sizes_become_millimetres_only_with_a_plausible_resolution():
 def test_more_harmonics_than_the_angles_carry_are_refused():
     with pytest.raises(BadInput, match="1 to 8 harmonics"):
         Procedure(harmonics=9, samples=16)
+
+
+def test_a_procedure_is_found_by_its_own_name_only():
+    for procedure in (Procedure(), Procedure(6, 64, thinned=True)):
+        assert Procedure.named(procedure.name, procedure.harmonics) == procedure
+    assert Procedure.named("ForensicDocument, 128 angles") is None
