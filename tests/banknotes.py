@@ -46,9 +46,12 @@ def get(client, url, **query):
     return response.json()
 
 
-def import_set(client, upload=None, **fields):
+def import_set(client, upload=None, explored=False, **fields):
     usual = {"currency": "eur", "denomination": "50", "label": "class", "genuine": "real"}
-    return send(client, "banknote-sets/import", table=upload or reference_table(), **usual | fields)
+    made = send(client, "banknote-sets/import", table=upload or reference_table(), **usual | fields)
+    if not explored:  # It takes longer than the rest of a test.
+        send(client, f"analyses/{made['exploration']}/cancel")
+    return made
 
 
 def scanned_set(client, **counts):

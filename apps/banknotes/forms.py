@@ -279,8 +279,12 @@ class SerialsForm(Form):
     field_order = ["currency"]
 
 
-class SerialForm(Form):
+class CorrectionForm(Form):
+    model = Banknote
+    model_fields = ("denomination",)
+    currency = CurrencyField()
     serial = serial_field()
+    field_order = ["serial", "currency"]
 
 
 class LikenessForm(AgainstSet):

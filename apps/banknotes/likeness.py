@@ -104,7 +104,8 @@ def _number(case_id: int) -> str:
 
 
 def _partners(shares: Iterable[tuple[int, int]]) -> dict[int, set[int]]:
-    members, partners = defaultdict(set), defaultdict(set)
+    members: dict[int, set[int]] = defaultdict(set)
+    partners: dict[int, set[int]] = defaultdict(set)
     for number, case in shares:
         members[number].add(case)
     for cluster in members.values():

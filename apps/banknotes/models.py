@@ -79,6 +79,10 @@ class BanknoteSet(ForceWide):
         return _("%(type)s, version %(version)d") % {"type": note_type, "version": self.version}
 
     @property
+    def capping(self) -> str:
+        return f"{self.cap:g}" if self.cap else ""
+
+    @property
     def recipe(self) -> "Recipe | None":
         """How a scan is measured for this set, if one can be."""
         from_scans = self.measured_by not in ("", banknotes.FROM_TABLE)
@@ -188,10 +192,11 @@ class Banknote(CaseContent):
 
     @property
     def name(self) -> str:
-        name = _("Note %(position)d of %(exhibit)s") % {
-            "position": self.position,
-            "exhibit": self.exhibit.number,
-        }
+        return _("%(note)s of %(exhibit)s") % {"note": self.short_name, "exhibit": self.exhibit.number}
+
+    @property
+    def short_name(self) -> str:
+        name = _("Note %(position)d") % {"position": self.position}
         return f"{name} ({self.label[:100]})" if self.label else name
 
     @property

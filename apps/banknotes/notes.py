@@ -1,5 +1,6 @@
 """Recording the notes of a case, with their serial numbers."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,7 +22,7 @@ from apps.portal.parts import Outcome
 from intaglio import banknotes, images
 from intaglio.errors import BadInput
 
-MOST_NOTES = 20_000
+MOST_NOTES = 10_000
 WARNINGS_SHOWN = 5
 
 
@@ -66,6 +67,34 @@ def add(user: User, case: Case, exhibit: Exhibit | None, notes: Sequence[Banknot
     return exhibit
 
 
+@audited()
+def add_to_judge(
+    user: User, case: Case, exhibit: Exhibit | None, notes: Sequence[Banknote]
+) -> list[Banknote]:
+    """As `add`, but a note that is so far known only by its serial number is not recorded a second time.
+
+    That would make its number look repeated, which is evidence of forgery.
+    """
+    Case.objects.select_for_update().get(pk=case.pk)
+    bare = links.notes_of(case).filter(verdicts=None, scan=None, denomination__iexact=notes[0].denomination)
+    waiting = defaultdict(list)
+    for known in bare.exclude(match="").select_related("exhibit").order_by("-pk"):
+        if exhibit in (None, known.exhibit):
+            waiting[known.match].append(known)
+    if exhibit is None and (
+        again := next((waiting[note.match][0] for note in notes if note.match in waiting), None)
+    ):
+        message = _(
+            "%(serial)s is recorded in exhibit %(number)s and not judged yet. Choose that exhibit, "
+            "or another if this is a different note."
+        )
+        raise BadInput(message % {"serial": again.serial, "number": again.exhibit.number})
+    found = [waiting[note.match].pop() if waiting[note.match] else note for note in notes]
+    if new := [note for note in found if note.pk is None]:
+        add(user, case, exhibit, new)
+    return found
+
+
 def serial_warnings(notes: Sequence[Banknote]) -> list[str]:
     invalid = [note for note in notes if note.serial_check == Banknote.Check.INVALID]
     warnings = [
@@ -86,9 +115,11 @@ def record_serials(
 
 
 @audited()
-def correct_serial(user: User, note: Banknote, *, serial: str) -> Outcome:
+def correct(user: User, note: Banknote, *, currency: str, denomination: str, serial: str) -> Outcome:
+    if (currency, denomination) != (note.currency, note.denomination) and note.verdicts.exists():
+        raise BadInput(_("This note was judged as %s, so only its serial number can change.") % note.value)
     before = note.match
-    amend(user, note, **serial_fields(serial, note.currency))
+    amend(user, note, currency=currency, denomination=denomination, **serial_fields(serial, currency))
     if note.match != before:
         links.announce_serials(user, note.exhibit.case, Banknote.objects.filter(pk=note.pk))
     return Outcome(note, serial_warnings([note]))
@@ -108,7 +139,7 @@ def add_scanned(
     documents.store_picture(scan)  # A file that cannot be read leaves no note behind.
     (note,) = prepare(user, reference.currency, reference.denomination, [serial])
     with audited():
-        add(user, case, exhibit, [note])
+        (note,) = add_to_judge(user, case, exhibit, [note])
         return attach_scan(user, note, reference=reference, scan=scan, warnings=serial_warnings([note]))
 
 
@@ -127,9 +158,12 @@ def note_from_document(
 ) -> Outcome:
     """For a scan that is in the exhibit already."""
     refuse_several_pages(document.name, document.pages)
+    if known := Banknote.objects.filter(scan=document, serial=banknotes.normalise_serial(serial)).first():
+        return _to_marking(known, reference, [])
     (note,) = prepare(user, reference.currency, reference.denomination, [serial])
-    note.scan = document
-    add(user, document.exhibit.case, document.exhibit, [note])
+    with audited():
+        (note,) = add_to_judge(user, document.exhibit.case, document.exhibit, [note])
+        amend(user, note, scan=document)
     return _to_marking(note, reference, serial_warnings([note]))
 
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 METHOD = "banknotes.classify"
 BATCH = 500
+NOTE_FIELDS = ("exhibit", "position", "label", "serial", "currency", "denomination")
 
 
 def judge_new_note(
@@ -40,7 +41,7 @@ def judge_new_note(
 ) -> Outcome:
     (note,) = notes.prepare(user, reference.currency, reference.denomination, [serial])
     with audited():
-        notes.add(user, case, exhibit, [note])
+        (note,) = notes.add_to_judge(user, case, exhibit, [note])
         analysis = judge_measurements(user, note, reference=reference, measurements=measurements)
     return Outcome(analysis, notes.serial_warnings([note]), {"note": note.pk})
 
@@ -84,7 +85,8 @@ def judge_bundle(
                 "The notes of this table are in exhibit %(number)s already, and can be judged again there."
             )
             raise BadInput(message % {"number": earlier.note.exhibit.number})
-        exhibit = notes.add(user, case, exhibit, new)
+        new = notes.add_to_judge(user, case, exhibit, new)
+        exhibit = new[0].exhibit
         origin = documents.add_table(user, exhibit, table)
         verdicts = [
             BanknoteVerdict(note=note, values=values, origin=origin)
@@ -171,9 +173,9 @@ def _standing(analysis: Analysis) -> QuerySet[BanknoteVerdict]:
         first = first.repeats
     subject = analysis.subject
     verdicts = subject.verdicts if isinstance(subject, Banknote) else first.banknote_verdicts
-    return (
-        verdicts.filter(is_current=True).select_related("note__exhibit").defer("explanation").order_by("pk")
-    )
+    standing = verdicts.filter(is_current=True).select_related("note").order_by("pk")
+    needed = ("values", "origin", "region", "reference", "analysis")
+    return standing.only(*needed, *(f"note__{name}" for name in NOTE_FIELDS))
 
 
 def _measured(reference: BanknoteSet, verdicts: Sequence[BanknoteVerdict]) -> "Notes":
@@ -181,7 +183,9 @@ def _measured(reference: BanknoteSet, verdicts: Sequence[BanknoteVerdict]) -> "N
         features=tuple(reference.features),
         values=np.array([verdict.values for verdict in verdicts]),
         measured_by=reference.measured_by,
-        ids=tuple(verdict.note.name for verdict in verdicts),
+        ids=tuple(
+            verdict.note.short_name if len(verdicts) > 1 else verdict.note.name for verdict in verdicts
+        ),
         serials=tuple(verdict.note.serial for verdict in verdicts),
     )
 
@@ -191,8 +195,8 @@ def _judge(
     user: User, subject: Banknote | Exhibit, reference: BanknoteSet, verdicts: Sequence[BanknoteVerdict]
 ) -> Analysis:
     note = verdicts[0].note
-    if note.currency != reference.currency:
-        message = _("This note is %(value)s. Choose a reference set of that currency.")
+    if note.value.casefold() != f"{reference.currency} {reference.denomination}".casefold():
+        message = _("This note is recorded as %(value)s. Choose a set of such notes, or correct the note.")
         raise BadInput(message % {"value": note.value})
     Exhibit.objects.select_for_update().get(pk=note.exhibit_id)
     sets.freeze(user, reference)

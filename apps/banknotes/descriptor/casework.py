@@ -73,10 +73,10 @@ NOTES = [
     ),
     Action(
         on=Banknote,
-        slug="correct-serial",
-        title=_("Correct the serial number"),
-        form=forms.SerialForm,
-        service=notes.correct_serial,
+        slug="correct",
+        title=_("Correct the note"),
+        form=forms.CorrectionForm,
+        service=notes.correct,
         edits=True,
     ),
     Listing(

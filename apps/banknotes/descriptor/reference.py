@@ -51,7 +51,7 @@ SETS = [
             "genuine",
             "forged",
             "genuine_label",
-            "cap",
+            ("capping", _("capped at percentile")),
             "source",
             "created_by",
             "created_at",

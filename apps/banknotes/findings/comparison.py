@@ -24,8 +24,8 @@ def present(analysis: Analysis) -> Finding:
     found = analysis.result
     assert found is not None
     if found["best"]:
-        choice = _("%(model)s: the best of the three, and the one that gives verdicts.") % {
-            "model": MODELS[found["best"]]
+        choice = _("The %(model)s did best of the three, and gives the verdicts.") % {
+            "model": str(MODELS[found["best"]]).lower()
         }
     else:
         choice = _(

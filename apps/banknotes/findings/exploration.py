@@ -67,23 +67,22 @@ def _spread(found: Data) -> Iterator[Block]:
         "mean": _("Mean"),
         "sd": _("Standard deviation"),
         "min": _("Least"),
-        "p25": _("Lower quartile"),
         "median": _("Median"),
-        "p75": _("Upper quartile"),
         "max": _("Greatest"),
         "skewness": _("Skewness"),
         "excess_kurtosis": _("Excess kurtosis"),
     }
     by_class = found["summary_by_class"]
-    summaries = {_("All"): found["summary"]} | {
+    summaries = {_("All notes"): found["summary"]} | {
         str(CLASSES[name]): by_class[name] for name in classes_in(by_class)
     }
-    rows = [
-        [name, notes, *(number(summary[name][figure], 4) for figure in headings)]
-        for name in found["features"]
-        for notes, summary in summaries.items()
-    ]
-    yield Table([_("Measurement"), _("Notes"), *headings.values()], rows, _("Summary statistics"))
+    digits = {"sd": 3, "skewness": 2, "excess_kurtosis": 2}
+    for index, (notes, summary) in enumerate(summaries.items()):
+        rows = [
+            [name, *(number(summary[name][figure], digits.get(figure, 5)) for figure in headings)]
+            for name in found["features"]
+        ]
+        yield Table([notes, *headings.values()], rows, "" if index else _("Summary statistics"))
 
 
 def _outliers(found: Data) -> Iterator[Block]:
@@ -117,18 +116,20 @@ def _correlations(found: Data) -> Iterator[Block]:
 
 
 def _clusters(found: Data) -> Iterator[Block]:
+    explained = _(
+        "Notes are grouped by their measurements alone. The dendrogram (left) shows which groups are most alike, "
+        "and the bars (right) how many of each group's notes are forged."
+    )
+    yield Text(explained, _("Clusters"))
     for clustering in found["clusterings"]:
-        caption = _(
-            "Notes are grouped by their measurements alone, and the dendrogram "
-            "(left) shows which groups are most "
-            "alike. %(purity)s of the notes are in a cluster where their own class is the majority."
-        ) % {"purity": percent(clustering["purity"])}
+        caption = _("%s of the notes are in a cluster where their own class is the majority.")
+        caption %= percent(clustering["purity"])
         if clustering["sampled"]:
             caption += (
                 " "
                 + _("A sample of %(sampled)d was clustered, and the rest joined their nearest.") % clustering
             )
-        draw, heading = partial(pictures.dendrogram, clustering), _("%(count)d clusters") % clustering
+        draw, heading = partial(pictures.dendrogram, clustering), _("In %(count)d clusters") % clustering
         yield Picture(f"clusters-{clustering['count']}", caption, draw, heading=heading)
 
 

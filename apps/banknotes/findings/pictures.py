@@ -1,4 +1,4 @@
-"""The charts. Genuine is green, plain and round; forged is rust, hatched and crossed."""
+"""The charts. Genuine is green, plain and round; forged is rust, dashed and crossed."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Data = Mapping[str, Any]
 COLOURS = {"genuine": GREEN, "forged": RUST, "inconclusive": GREY}
 TINTS = {"genuine": "#dcefe6", "forged": "#fbe3d8", "inconclusive": "#eceeed"}
-HATCHES = {"genuine": "", "forged": "////"}
+OUTLINES = {"genuine": "-", "forged": (0, (2, 1))}
 LABELLED_CELLS = 12
 
 
@@ -27,7 +27,12 @@ def _short(name: str) -> str:
 def _by_class(axes: "Axes", histogram: Data) -> None:
     for name in classes_in(histogram):
         colour = COLOURS[name]
-        style = {"facecolor": f"{colour}38", "edgecolor": colour, "hatch": HATCHES[name], "linewidth": 1.1}
+        style: Data = {
+            "facecolor": f"{colour}38",
+            "edgecolor": colour,
+            "linestyle": OUTLINES[name],
+            "linewidth": 1.3,
+        }
         axes.stairs(histogram[name], histogram["edges"], fill=True, label=str(CLASSES[name]), **style)
 
 
@@ -43,6 +48,8 @@ def histograms(by_feature: Sequence[tuple[str, Data]], capped: Data) -> bytes:
             _by_class(split, histogram)
             overall.set(xlabel=_short(name), ylabel=_("Notes"))
             split.set(xlabel=_short(name))
+            for axes in (overall, split):
+                axes.locator_params("x", nbins=5)
         keys = [key for axes in figure.axes[:2] for key in axes.get_legend_handles_labels()[0]]
         figure.legend(handles=keys, loc="outside upper center", ncols=4)
 
@@ -166,22 +173,28 @@ def roc_curves(models: Data) -> bytes:
     return chart(plot, height=3)
 
 
-def note_map(reference: Data, positions: Sequence[Sequence[float]] = ()) -> bytes:
+def note_map(reference: Data, notes: Sequence[Data] = ()) -> bytes:
     def plot(figure: "Figure") -> None:
         axes = figure.subplots()
         for name in classes_in(reference):
             x, y = zip(*reference[name], strict=True)
             marker = "o" if name == "genuine" else "x"
             axes.plot(x, y, marker, color=COLOURS[name], markersize=3.5, alpha=0.55, label=str(CLASSES[name]))
-        if positions:
-            x, y = zip(*positions, strict=True)
-            single = len(positions) == 1
-            label, size = (_("This note"), 11) if single else (_("Suspect notes"), 5)
-            axes.plot(x, y, "D", color=GOLD, markeredgecolor=INK, markersize=size, label=label)
+        suspects = (
+            (False, "D", 5.5, _("Suspect notes") if len(notes) > 1 else _("This note")),
+            (True, "*", 11, _("Possible new kind")),
+        )
+        for novel, marker, size, label in suspects:
+            if points := [
+                note["position"] for note in notes if note["novel"] == novel and "position" in note
+            ]:
+                x, y = zip(*points, strict=True)
+                size *= 1 if len(notes) > 1 else 1.7
+                axes.plot(x, y, marker, color=GOLD, markeredgecolor=INK, markersize=size, label=label)
         first, second = (
             _("%(share).0f%% of the variation") % {"share": 100 * s} for s in reference["variance_shares"]
         )
         axes.set(xlabel=_("First axis: %s") % first, ylabel=_("Second axis: %s") % second)
-        figure.legend(loc="outside upper center", ncols=3)
+        figure.legend(loc="outside upper center", ncols=4)
 
     return chart(plot)

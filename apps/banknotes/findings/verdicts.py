@@ -86,20 +86,20 @@ def explain(reference: BanknoteSet, note: Data, serial: str, reference_map: Data
     ]
     yield Facts(facts + set_facts(reference))
     if "place" in note:
-        yield _map(reference_map, [note["position"]])
+        yield _map(reference_map, [note])
         yield _place(note["place"])
         yield _nearest(reference, note["nearest"])
         if note["tree"]:
             yield _reasons(note)
 
 
-def _map(reference_map: Data, positions: Sequence[Sequence[float]]) -> Picture:
+def _map(reference_map: Data, notes: Sequence[Data]) -> Picture:
     caption = _(
         "Notes that measure alike lie close together. The map flattens all "
         "measurements into two axes, so notes that "
         "look close may still differ."
     )
-    draw = partial(pictures.note_map, reference_map, positions)
+    draw = partial(pictures.note_map, reference_map, notes)
     return Picture("map", caption, draw, heading=_("Place among the reference notes"))
 
 
@@ -189,7 +189,7 @@ def _counts_in_words(found: Data) -> str:
 
 def _bundle(reference: BanknoteSet, found: Data, serials: Sequence[str]) -> Iterator[Block]:
     notes = found["classified"]
-    yield _map(found["map"], [note["position"] for note in notes if "position" in note])
+    yield _map(found["map"], notes)
     rows = []
     for note, serial in zip(notes[:LISTED], serials, strict=False):
         if banknotes.check_serial(serial, reference.currency).status == "invalid":

@@ -47,14 +47,9 @@ def classes_in(by_class: Mapping[str, Any]) -> list[str]:
 
 def track_record(verdicts: Mapping[str, Any]) -> str:
     if verdicts["wrong"] is None:
-        wording = _(
-            "In cross-validation, no reference note got a verdict, and %(novel)s were flagged as novel."
-        )
+        wording = _("In cross-validation no note got a verdict. Flagged as a possible new kind: %(novel)s.")
         return wording % {"novel": rate(verdicts["novel"])}
-    wording = _(
-        "In cross-validation, on reference notes that the model had not seen, %(wrong)s verdicts were wrong, "
-        "and %(inconclusive)s notes were inconclusive."
-    )
+    wording = _("Wrong verdicts in cross-validation: %(wrong)s. Inconclusive: %(inconclusive)s.")
     return wording % {"wrong": rate(verdicts["wrong"]), "inconclusive": rate(verdicts["inconclusive"])}
 
 

@@ -36,7 +36,7 @@ EXPECTED = {
     "banknoteset-explore banknoteset-compare-models": ANY_EXAMINER,
     "banknotescan-mark banknotescan-relabel banknotescan-remove": ANY_EXAMINER,
     "banknote-list": ANY_CASEWORKER,
-    "banknote-detail banknote-links banknote-correct-serial case-record-serials case-banknote-links": THE_CASE,
+    "banknote-detail banknote-links banknote-correct case-record-serials case-banknote-links": THE_CASE,
     "case-judge-banknote case-judge-banknotes case-judge-banknote-scan case-find-like-forgeries": EXAMINER,
     "document-judge-as-banknote banknote-mark banknote-add-scan banknote-judge": EXAMINER,
     "banknoteverdict-single-out analysis-judge-banknotes-again": EXAMINER,

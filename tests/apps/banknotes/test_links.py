@@ -68,7 +68,7 @@ def test_correcting_a_serial_moves_the_link(world, elsewhere):
     record(world.officer, world.case, "A1")
     (note,) = record(world.outsider, elsewhere, "A7")["notes"]
     for serial, linked in (("A1", 1), ("A2", 0)):
-        send(api(world.outsider), f"banknotes/{note}/correct-serial", serial=serial)
+        send(api(world.outsider), f"banknotes/{note}/correct", serial=serial)
         assert len(links(world.officer, world.case)) == linked
     assert len(news(world.officer)) == 1
 

@@ -150,10 +150,10 @@ def test_public_table_gives_the_published_statistics(world, client, data, name):
     if name == "uci":  # As distributed: no header, and DOS line ends.
         header, *lines = (data / "banknotes" / "uci_banknote_authentication.csv").read_text().splitlines()
         upload = SimpleUploadedFile("data_banknote_authentication.txt", "\r\n".join(lines).encode())
-        made, names = import_set(client, upload, label="5", genuine="0"), header.split(",")[:4]
+        made, names = import_set(client, upload, explored=True, label="5", genuine="0"), header.split(",")[:4]
     else:
         upload = SimpleUploadedFile("swiss.csv", (data / "banknotes" / "swiss_banknotes.csv").read_bytes())
-        made = import_set(client, upload, label="Status", genuine="genuine")
+        made = import_set(client, upload, explored=True, label="Status", genuine="genuine")
         names = made["features"]
     assert (made["genuine"], made["forged"]) == {"uci": (762, 610), "swiss": (100, 100)}[name]
     work()

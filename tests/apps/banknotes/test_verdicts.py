@@ -112,13 +112,13 @@ def test_corrected_serial_dates_a_finding(client, case):
     import_set(client)
     judged = send(client, f"{case}/judge-banknote", measurements=FORGED, serial="A1")
     work()
-    send(client, f"banknotes/{judged['note']}/correct-serial", serial="A2")
+    send(client, f"banknotes/{judged['note']}/correct", serial="A2")
     assert finding(client, judged["id"])["is_stale"]
 
 
 def test_set_of_genuine_notes_only_flags_the_strange_and_clears_none(world, client, case):
     rows = [[n % 5 - 2, n // 5 - 2.1] for n in range(25)]
-    made = import_set(client, table(COLUMNS[2:], rows), label="", genuine="", all_genuine=True)
+    made = import_set(client, table(COLUMNS[2:], rows), explored=True, label="", genuine="", all_genuine=True)
     judged = send(client, f"{case}/judge-banknotes", table=table(COLUMNS[2:], [GENUINE, STRANGE]))["id"]
     work()
     assert list(BanknoteVerdict.objects.order_by("pk").values_list("state", "novel")) == [
@@ -164,6 +164,27 @@ def test_note_that_an_officer_recorded_is_judged_without_a_second_record(world, 
     work()
     assert Banknote.objects.get().verdicts.get(is_current=True).state == "forged"
     assert b"Forged" not in pages(world.officer).get(f"/banknotes/{note}/").content
+
+
+def test_bundle_takes_up_the_serials_that_were_recorded_before(world, client, case):
+    import_set(client)
+    exhibit = send(client, f"{case}/record-serials", currency="EUR", denomination="50", serials="X1\nX2")[
+        "id"
+    ]
+    rows = [["", serial, *FORGED] for serial in ("x 2", "X1", "X1")]
+    assert "Choose that exhibit" in refusal(client, f"{case}/judge-banknotes", table=table(COLUMNS, rows))
+    send(client, f"{case}/judge-banknotes", table=table(COLUMNS, rows), exhibit=exhibit)
+    judged = BanknoteVerdict.objects.order_by("pk").values_list("note__position", "note__serial")
+    assert (list(judged), Banknote.objects.count()) == ([(2, "X2"), (1, "X1"), (3, "X1")], 3)
+
+
+def test_note_is_never_judged_against_another_denomination(client, case):
+    import_set(client)
+    (note,) = send(client, f"{case}/record-serials", currency="EUR", denomination="20", serials="X1")["notes"]
+    assert "recorded as EUR 20" in refusal(client, f"banknotes/{note}/judge", measurements=FORGED)
+    send(client, f"banknotes/{note}/correct", denomination="50")
+    send(client, f"banknotes/{note}/judge", measurements=FORGED)
+    assert "was judged as EUR 50" in refusal(client, f"banknotes/{note}/correct", denomination="20")
 
 
 def test_oversized_bundle_is_refused(client, case, monkeypatch):
