@@ -27,7 +27,7 @@ def _model(snapshot: Snapshot) -> Model:
     return Model(snapshot["onnx"].tobytes(), "The stored model")
 
 
-@method(version=1)
+@method(version=1, tolerance=1e-3)
 def screen(inputs: Inputs, parameters: Parameters, progress: Progress) -> Result:
     """Screen one to ten prints of one person, and check them against their declared places.
 

@@ -43,7 +43,7 @@ def _is_figure(name: str, figure: Mapping[str, Any]) -> bool:
     return len(bounds) == 2 and all(0 <= one <= 1 for one in shares) and all(type(n) is int for n in counts)
 
 
-@method(version=1)
+@method(version=1, tolerance=1e-3)
 def validate(inputs: Inputs, parameters: Parameters, progress: Progress) -> Result:
     """Measure `inputs["model"]` on `inputs["files"]`, from `pack_files`, at an optional `parameters["dpi"]`.
 
