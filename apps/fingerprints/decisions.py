@@ -23,7 +23,8 @@ def propose(screening: Analysis) -> None:
     """Put each result before the examiner. One that is just what they decided on before keeps that decision."""
     print_set = screening.subject
     lock(print_set)
-    earlier = {result.basis: result for result in print_set.results.order_by("pk")}
+    decided = print_set.results.exclude(state=State.PROPOSED).order_by("decided_at")
+    earlier = {result.basis: result for result in decided}
     results = list(_results_of(screening))
     for result in results:
         result.print_set, result.screening = print_set, screening

@@ -13,6 +13,7 @@ from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource
 STATE = ("state", _("state"))
 SET_COLUMNS = (
     ("exhibit.description", _("fingerprints")),
+    ("exhibit.person", _("taken from")),
     ("exhibit.number", _("exhibit")),
     STATE,
     "added_at",
@@ -32,7 +33,7 @@ PRINTS = [
         columns=SET_COLUMNS,
         facts=(STATE, "exhibit", ("exhibit.person", _("taken from")), "screening", "added_by", "added_at"),
         filters=("exhibit", "exhibit__case"),
-        related=("exhibit", "screening"),
+        related=("exhibit__person", "screening"),
         roles=LABORATORY,
         empty=_("To screen fingerprints, open their case and choose them under “Examine”."),
         template="fingerprints/set.html",

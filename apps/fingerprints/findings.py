@@ -93,7 +93,9 @@ def offers(case: Case) -> Iterator[Offer]:
     """A set is offered once every result is decided, so that no report can pass over one."""
     decided = PrintSet.objects.filter(exhibit__case=case, review=PrintSet.State.DONE)
     sets = (
-        decided.select_related("exhibit", "screening").defer("screening__result").prefetch_related("results")
+        decided.select_related("exhibit__person", "screening")
+        .defer("screening__result")
+        .prefetch_related("results")
     )
     for print_set in sets.order_by("pk"):
         screening = print_set.screening
@@ -101,7 +103,8 @@ def offers(case: Case) -> Iterator[Offer]:
         deciders = [result.decided_by_id for result in print_set.results.all()]
         yield Offer(
             key=f"fingerprints-{print_set.pk}",
-            title=_("Fingerprints in exhibit %(exhibit)s") % {"exhibit": print_set.exhibit},
+            title=_("Exhibit %(number)s: %(prints)s")
+            % {"number": print_set.exhibit.number, "prints": print_set},
             url=print_set.get_absolute_url(),
             build=partial(examiners_finding, screening),
             contributors=frozenset(

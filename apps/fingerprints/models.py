@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.analyses.models import Analysis
-from apps.cases.models import Exhibit, LaboratoryContent
+from apps.cases.models import Case, Exhibit, LaboratoryContent
 from apps.documents.models import Document, StoredFile
 from apps.gate import ForceWide
 
@@ -161,7 +161,13 @@ class PrintSet(LaboratoryContent):
         verbose_name_plural = _("sets of fingerprints")
 
     def __str__(self) -> str:
-        return self.exhibit.description
+        exhibit = self.exhibit
+        return f"{exhibit.description} · {exhibit.person}" if exhibit.person else exhibit.description
+
+    @property
+    def parent(self) -> Case:
+        """Not the exhibit, which has the same name."""
+        return self.exhibit.case
 
     @property
     def state(self) -> str:
@@ -224,7 +230,7 @@ class PrintResult(LaboratoryContent):
     class Matter(models.TextChoices):
         ALTERATION = "alteration", _("Altered or not")
         PLACE = "place", _("Does not fit its declared finger")
-        HANDS = "hands", _("Left and right are swapped")
+        HANDS = "hands", _("Left and right appear swapped")
 
     class State(models.TextChoices):
         PROPOSED = "proposed", _("To be examined")

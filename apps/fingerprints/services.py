@@ -66,8 +66,8 @@ def add_sheet(
 ) -> Outcome:
     """`fingers` are named like `left_thumb`; `files` say it in their names. A bad one stops no other."""
     pictures, refused = _read_sheet(fingers, files)
-    description = _("Ten-print sheet of %(name)s") % {"name": person} if person else _("Ten-print sheet")
-    return Outcome(_add_set(user, _new_exhibit(user, case, description, person), pictures, dpi), refused)
+    exhibit = _new_exhibit(user, case, _("Ten-print sheet"), person)
+    return Outcome(_add_set(user, exhibit, pictures, dpi), refused)
 
 
 def screen_document(
