@@ -153,13 +153,14 @@
   letterhead
   block(above: 22pt, below: 10pt, eyebrow(data.kind, fill: green))
   block(below: 16pt, par(leading: 0.45em, text(size: 19pt, weight: 600, data.title)))
-  block(stroke: (y: 0.4pt + rule), inset: (y: 10pt), grid(
-    columns: (1fr, 1fr, 1fr, 1fr),
-    gutter: 11pt,
-    ..data.particulars.map(((label, value)) => grid.cell(colspan: if value.len() > 36 { 4 } else { 1 }, {
-      block(below: 5.5pt, eyebrow(label))
-      par(leading: 0.5em, text(font: sans, size: 9pt, value))
-    })),
-  ))
+  let particular((label, value)) = {
+    block(below: 5.5pt, eyebrow(label))
+    par(leading: 0.5em, text(font: sans, size: 9pt, value))
+  }
+  let is-long((label, value)) = value.clusters().len() > 36
+  block(width: 100%, stroke: (y: 0.4pt + rule), inset: (y: 10pt), {
+    grid(columns: 4 * (1fr,), gutter: 11pt, ..data.particulars.filter(one => not is-long(one)).map(particular))
+    for one in data.particulars.filter(is-long) { block(above: 11pt, particular(one)) }
+  })
   body
 }

@@ -105,6 +105,12 @@ def test_markup_in_any_field_stays_text(desk, world):
     assert desk.text(report).replace(" ", "").count(MARKUP.replace(" ", "")) == 14
 
 
+def test_particulars_of_any_length_are_printed(desk, world):
+    world.unit.name = "The Laboratory for Questioned Documents of the National Police"
+    world.unit.save()
+    assert f"PREPARED FOR Officer · {world.unit.name}" in desk.text(desk.draft())
+
+
 def test_a_long_word_stays_on_the_page(desk):
     page = pypdfium2.PdfDocument(
         desk.pdf(f"reports/{desk.draft(title='W' * 200, opinion='x' * 500).pk}/draft")
