@@ -47,7 +47,13 @@ def store_table(upload: "File[Any]") -> StoredFile:
 
 def add_picture(user: User, exhibit: Exhibit, upload: "File[Any]") -> Document:
     """The same file sent twice is recorded once. Call it outside a transaction where you can: it reads the file."""
-    file, seen = store_picture(upload)
+    return add_stored_picture(user, exhibit, upload, *store_picture(upload))
+
+
+def add_stored_picture(
+    user: User, exhibit: Exhibit, upload: "File[Any]", file: StoredFile, seen: "images.Description"
+) -> Document:
+    """The quick half of `add_picture`, for a transaction that follows `store_picture`."""
     return _add(
         user, exhibit, file, upload, pages=seen.pages, width=seen.width, height=seen.height, dpi=seen.dpi
     )
