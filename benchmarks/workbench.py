@@ -120,7 +120,7 @@ def enrol(world: Any, data: Path, count: int) -> None:
         page = services.add_page(services.add_writing(user, writer, title="Form"), recorded=None, stated=None)
         place = {"writer": writer, "page": page, "file": file, "cut_by": user}
         saved = Sample.objects.bulk_create(Sample(character=c, features=record, **place) for c, record in own)
-        collection.note_change(writer, [sample.pk for sample in saved])
+        collection.note_change([writer.pk], [sample.pk for sample in saved])
 
     known = np.flatnonzero(nist["qrank"] < 0)[:DESCRIBED]
     hands = [described(rows) for _, rows in itertools.groupby(known, lambda row: nist["writer"][row])]

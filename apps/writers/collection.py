@@ -6,9 +6,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
+from numpy.typing import NDArray
 
 from apps.analyses.models import Analysis
-from apps.analyses.services import Arrays, freeze
+from apps.analyses.services import freeze
 from apps.cases.models import Case
 from apps.documents import files
 from apps.documents.models import StoredFile
@@ -30,11 +31,11 @@ _COLUMNS = {
 }
 
 
-def note_change(writer: Writer, sample_ids: Iterable[int] = ()) -> None:
-    """Call it in the transaction that changes anything of a writer's that a method reads."""
-    same = Writer.objects.filter(pk=writer.pk)
-    same.update(revision=F("revision") + 1)  # This also waits for an enrolment that is under way.
-    if same.filter(enrolled=True).exists():
+def note_change(writer_ids: Iterable[int], sample_ids: Iterable[int] = ()) -> None:
+    """Call it in the transaction that changes anything of these writers' that a method reads."""
+    writers = Writer.objects.filter(pk__in=writer_ids)
+    writers.update(revision=F("revision") + 1)  # This also waits for an enrolment that is under way.
+    if writers.filter(enrolled=True).exists():
         mark(sample_ids)
 
 
@@ -49,7 +50,8 @@ def current_inputs() -> dict[str, StoredFile]:
     for shard in Shard.objects.exclude(
         frozen_changes=F("changes"), features_version=handwriting.RECORD_VERSION
     ):
-        _freeze(shard)
+        while not _try_to_freeze(shard):
+            shard.refresh_from_db()
     shards = Shard.objects.select_related("file").order_by("pk")
     return {f"known.{shard.number:06d}": shard.file for shard in shards if shard.file}
 
@@ -61,7 +63,7 @@ def has_changed_since(analysis: Analysis) -> bool:
     return waiting or used != {shard.file_id for shard in shards if shard.file_id}
 
 
-def arrays_of(samples: QuerySet[Sample]) -> Arrays:
+def arrays_of(samples: QuerySet[Sample]) -> dict[str, NDArray[Any]]:
     """Ids, labels and features: neither names nor pictures."""
     ordered = samples.filter(COUNTED).order_by("pk").values_list(*_COLUMNS.values())
     rows = list(ordered)
@@ -98,32 +100,27 @@ def describe_again(sample_ids: list[int]) -> None:
 
 def retire(case: Case) -> None:
     """Erase every shard that ever held a writer of the case."""
-    writers = list(case.writers.select_for_update())
-    for writer in writers:
-        if writer.enrolled:
-            mark(writer.samples.values_list("pk", flat=True))
     case.writers.update(enrolled=False)
-    for edition in list(ShardEdition.objects.filter(writers__in=writers).select_related("file").distinct()):
+    mark(Sample.objects.filter(writer__case=case).values_list("pk", flat=True))
+    for edition in list(ShardEdition.objects.filter(writers__case=case).select_related("file").distinct()):
         Shard.objects.filter(file=edition.file).update(file=None, changes=F("changes") + 1)
         files.erase(edition.file)
         edition.delete()
 
 
-def _freeze(shard: Shard) -> None:
+def _try_to_freeze(shard: Shard) -> bool:
+    """Give up if it changed while it was read: what was read may have been erased since."""
     first = shard.number * SHARD_SAMPLES
-    arrays: Any = arrays_of(
-        Sample.objects.filter(pk__gte=first, pk__lt=first + SHARD_SAMPLES, writer__enrolled=True)
+    arrays = arrays_of(
+        Sample.objects.filter(pk__range=(first, first + SHARD_SAMPLES - 1), writer__enrolled=True)
     )
     writers = set(arrays["writer"].tolist())
     with transaction.atomic():
-        still_enrolled = Writer.objects.select_for_update().filter(pk__in=writers, enrolled=True)
-        if len(still_enrolled.order_by("pk").values_list("pk")) == len(writers):
-            file = freeze(arrays) if writers else None
-            if file:
-                ShardEdition.objects.get_or_create(file=file)[0].writers.add(*writers)
-            not_newer = Shard.objects.filter(pk=shard.pk, frozen_changes__lte=shard.changes)
-            not_newer.update(
-                file=file, frozen_changes=shard.changes, features_version=handwriting.RECORD_VERSION
-            )
-            return
-    _freeze(Shard.objects.get(pk=shard.pk))  # A writer was withdrawn or erased while we read.
+        unchanged = Shard.objects.filter(pk=shard.pk, changes=shard.changes)
+        if not unchanged.update(frozen_changes=shard.changes, features_version=handwriting.RECORD_VERSION):
+            return False
+        file = freeze(arrays) if writers else None
+        if file:
+            ShardEdition.objects.get_or_create(file=file)[0].writers.add(*writers)
+        unchanged.update(file=file)
+    return True

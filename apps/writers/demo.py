@@ -19,9 +19,9 @@ ENROLLED = 24
 AUTHOR = 7
 """The enrolled writer who wrote the anonymous letter, and is its suspect."""
 EXERCISES = (
-    "Good food on a cool\nroof for two dogs 47",
-    "Too soon to go down\nto our old wood 70",
-    "A book of good work\nfrom noon to moon 27",
+    "Do cook good food on\na Roof for the two dogs 47",
+    "Do not go down to the old\nRoom at noon or soon 704",
+    "Dora took a book of good\nwork to the Rook pool 270",
 )
 LETTER = (
     "Do not go to the old door\nof the Rook Hotel today.\nLeave 7400 crowns in a\n"

@@ -70,7 +70,7 @@ def identify(
         raise BadInput(_("A search takes from 1 to %d of this writer's characters.") % MOST_QUESTIONED)
     inputs: dict[str, Any] = {"questioned": collection.arrays_of(writer.samples.all())}
     own = collection.arrays_of(Sample.objects.filter(writer__in=_known_in_the_case_alone(writer)))
-    inputs |= collection.current_inputs() | ({"known.case": own} if len(own["id"]) else {})  # type: ignore[arg-type]
+    inputs |= collection.current_inputs() | ({"known.case": own} if len(own["id"]) else {})
     title = _("Known writers ranked for %(code)s") % {"code": writer.code}
     return analyses.start(
         user, IDENTIFICATION, writer, title=title, inputs=inputs, parameters=parameters, reason=reason

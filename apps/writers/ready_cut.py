@@ -74,6 +74,8 @@ def import_crops(
     **details: Any,
 ) -> Outcome:
     """As `add_crops`, for the writers in the column `writer`. One that the case lacks is added."""
+    if enrolled:
+        services.check_may_be_enrolled(Writer(kind=kind))
     labelled, warnings = _labelled(files, table, "", needs_writer=True)
     writers = {name: one for one in case.writers.filter(kind=kind) for name in (one.name, one.code)}
     by_writer = defaultdict(list)

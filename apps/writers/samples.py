@@ -1,8 +1,8 @@
 """Cutting samples from a page, relabelling and removing them."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
 from typing import Any
 
 from django.urls import reverse
@@ -13,7 +13,7 @@ from apps.audit.trail import audited, record
 from apps.cases.models import Case
 from apps.portal.parts import Outcome
 from apps.writers import collection, crops, scans
-from apps.writers.models import Allograph, Page, Sample, Writer, Writing
+from apps.writers.models import Allograph, Page, Sample, Writing
 from intaglio.errors import BadInput
 from intaglio.handwriting.cutting import Box, Cut, Grey
 
@@ -95,7 +95,7 @@ def save_samples(user: User, page: Page, drafts: Sequence[Sample]) -> list[Sampl
         sample.writer, sample.page, sample.cut_by = writer, page, user
     saved = Sample.objects.bulk_create(drafts, batch_size=500)
     ids = [sample.pk for sample in saved]
-    collection.note_change(writer, ids)
+    collection.note_change([writer.pk], ids)
     record(user, "added samples", page, samples=ids, characters=[sample.character for sample in saved])
     return saved
 
@@ -105,10 +105,7 @@ def cut(user: User, page: Page, **drawn: Any) -> Sample:
     sample = draft(page, **drawn)
     with audited():
         Writing.objects.select_for_update().get(pk=page.writing_id)
-        same = page.samples.filter(removed=False, kind=sample.kind).select_related("cut_by")
-        for earlier in same.defer("features"):
-            if earlier.outline != sample.outline:
-                continue
+        if earlier := page.samples.filter(removed=False, kind=sample.kind, outline=sample.outline).first():
             if earlier.character == sample.character:
                 return earlier
             message = _(
@@ -165,17 +162,17 @@ def relabel(
 
 def _change(user: User, samples: Iterable[Sample], changes: dict[str, Any]) -> None:
     """Set `character`, `allograph`, `distinctive` or `removed` on locked samples: on all of them, or on none."""
-    for _page, together in groupby(sorted(samples, key=_place), _place):
-        group = list(together)
-        amended = {sample.pk: old_and_new for sample in group if (old_and_new := _apply(sample, changes))}
-        if amended:
-            Sample.objects.bulk_update(group, ["character", "allograph", "distinctive", "removed", "version"])
-            collection.note_change(Writer(pk=group[0].writer_id), amended)
-            record(user, "changed samples", group[0].page, samples=amended)
-
-
-def _place(sample: Sample) -> tuple[int, int]:
-    return sample.writer_id, sample.page_id
+    amended = {sample: old_and_new for sample in samples if (old_and_new := _apply(sample, changes))}
+    fields = ["character", "allograph", "distinctive", "removed", "version"]
+    Sample.objects.bulk_update(amended, fields, batch_size=100)
+    collection.note_change({sample.writer_id for sample in amended}, [sample.pk for sample in amended])
+    by_page: dict[int, dict[int, Any]] = defaultdict(dict)
+    for sample, old_and_new in amended.items():
+        by_page[sample.page_id][sample.pk] = old_and_new
+    for page in Page.objects.filter(pk__in=by_page).select_related(
+        "writing__writer__case", "writing__exhibit"
+    ):
+        record(user, "changed samples", page, samples=by_page[page.pk])
 
 
 def _apply(sample: Sample, changes: dict[str, Any]) -> dict[str, list[Any]]:

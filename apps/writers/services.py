@@ -17,6 +17,7 @@ from apps.audit.trail import amend, audited, record
 from apps.cases.models import Case, Exhibit, Person
 from apps.cases.services import add_exhibit
 from apps.documents import services as documents
+from apps.documents.models import Document, StoredFile
 from apps.portal.parts import Outcome
 from apps.writers import collection
 from apps.writers.models import Page, Sample, Shortlisting, Writer, Writing
@@ -82,12 +83,12 @@ def add_handwriting(
 def change_writer(user: User, writer: Writer, **details: Any) -> None:
     amend(user, writer, **details)
     if writer.enrolled:
-        _check_may_be_enrolled(writer)
+        check_may_be_enrolled(writer)
 
 
 @audited()
 def enrol(user: User, writer: Writer) -> None:
-    _check_may_be_enrolled(writer)
+    check_may_be_enrolled(writer)
     _set_enrolled(user, writer, enrolled=True)
 
 
@@ -138,12 +139,15 @@ def add_scans(
     refused = []
     for upload in files:
         try:
-            measures = _measure_new(writer, upload)
+            measures = images.measure_pages(documents.source_of(upload), upload.name)
+            file, seen = documents.store_picture(upload)
             with audited():
+                _refuse_repeated(writer, upload, file)
                 name = title or PurePath(upload.name or "").stem
                 joins = one_document and writings
                 writing = writings[0] if joins else add_writing(user, writer, title=name, **details)
-                _add_pages(user, writing, upload, measures, dpi)
+                scan = documents.add_stored_picture(user, writing.exhibit, upload, file, seen)
+                _add_pages(writing, scan, measures, dpi)
             writings += [] if joins else [writing]
         except BadInput as error:
             refused.append(str(error))
@@ -164,8 +168,7 @@ def change_writing(user: User, writing: Writing, *, writer: Writer, **details: A
     samples.update(writer=writer)
     if writing.light_ink != was_light:
         collection.describe_again(list(samples.values_list("pk", flat=True)))
-    for changed in sorted({before, writer}, key=lambda one: one.pk):
-        collection.note_change(changed, samples.values_list("pk", flat=True))
+    collection.note_change([before.pk, writer.pk], samples.values_list("pk", flat=True))
 
 
 @audited()
@@ -188,7 +191,7 @@ def set_resolution(
     for changed in page.writing.pages.order_by("pk") if whole_document else [page]:
         amend(user, changed, dpi=dpi, dpi_origin=origin)
     page.refresh_from_db()
-    collection.note_change(page.writing.writer)
+    collection.note_change([page.writing.writer_id])
 
 
 def add_page(writing: Writing, *, recorded: float | None, stated: float | None, **scan: Any) -> Page:
@@ -207,33 +210,20 @@ def check_details(written_on: date | None, dpi: float | None = None) -> None:
         raise BadInput(_("The date written is in the future."))
 
 
-def _measure_new(writer: Writer, upload: "File[Any]") -> list[Measures]:
+def _refuse_repeated(writer: Writer, upload: "File[Any]", file: StoredFile) -> None:
     """The same scan in two documents would be compared with itself."""
-    measures = images.measure_pages(documents.source_of(upload), upload.name)
-    file, _description = documents.store_picture(upload)
     if earlier := writer.writings.filter(pages__scan__file=file).first():
         message = _("%(file)s was added before, as “%(title)s”.")
         raise BadInput(message % {"file": upload.name, "title": earlier.title})
-    return measures
 
 
-def _add_pages(
-    user: User, writing: Writing, upload: "File[Any]", measures: list[Measures], stated: float | None
-) -> None:
-    scan = documents.add_picture(user, writing.exhibit, upload)
+def _add_pages(writing: Writing, scan: Document, measures: list[Measures], stated: float | None) -> None:
     for place, (width, height, recorded) in enumerate(measures):
-        add_page(
-            writing,
-            recorded=recorded,
-            stated=stated,
-            scan=scan,
-            place_in_scan=place,
-            width=width,
-            height=height,
-        )
+        size = {"width": width, "height": height}
+        add_page(writing, recorded=recorded, stated=stated, scan=scan, place_in_scan=place, **size)
 
 
-def _check_may_be_enrolled(writer: Writer) -> None:
+def check_may_be_enrolled(writer: Writer) -> None:
     if not writer.is_known:
         raise BadInput(_("Only a known writer can be in the reference collection."))
     if writer.person and writer.person.category in (Person.Category.VICTIM, Person.Category.WITNESS):

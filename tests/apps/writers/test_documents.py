@@ -65,7 +65,7 @@ def test_a_bad_or_repeated_file_does_not_stop_the_rest(world, writer):
 
 
 def test_no_writer_is_left_behind_when_no_scan_can_be_read(world):
-    with pytest.raises(BadInput, match="broken.png"):
+    with pytest.raises(BadInput, match="broken"):
         services.add_handwriting(
             world.examiner, world.case, kind="known", files=[SimpleUploadedFile("broken.png", b"no")]
         )

@@ -6,10 +6,11 @@ import pytest
 from django.core.management import call_command
 
 from apps.analyses.findings import offers_in
-from apps.analyses.models import Analysis
+from apps.analyses.models import Analysis, snapshot_of
 from apps.audit.models import Entry
 from apps.documents import files
 from apps.documents.models import StoredFile
+from apps.oversight.erasing import erase
 from apps.writers import allographs, collection, comparison, identification, samples, services
 from apps.writers.models import Sample, Shard
 from intaglio.errors import BadInput
@@ -135,16 +136,30 @@ def test_erasure_retires_every_shard_that_held_the_writer(
     search(world, questioned)
     chart = comparison.make_chart(world.examiner, questioned, code=erased.code, reason="Request 1")
     with django_capture_on_commit_callbacks(execute=True):
-        collection.retire(erased.case)
-        erased.case.writers.all().delete()
+        erase(erased.case.erasures.create(ground="unlawful", requested_by=world.outsider))
 
     for file in StoredFile.objects.filter(media_type="application/x-npz", erased_at=None):
         assert erased.pk not in np.load(io.BytesIO(files.read(file)))["writer"]
+    assert not Sample.objects.filter(writer=erased.pk).exists()
     assert not first.is_recomputable
     assert set(listed(search(world, questioned))) == {enrolled[1].pk, enrolled[3].pk}
     client = pages(world.examiner)
     assert "Erased since" in client.get(first.get_absolute_url()).text
     assert "has been erased" in client.get(chart.get_absolute_url()).text
+
+
+def test_a_shard_that_changes_while_it_is_read_is_read_again(world, enrolled, monkeypatch):
+    read = collection.arrays_of
+
+    def read_then_withdraw(samples):
+        arrays = read(samples)
+        if enrolled[1].pk in arrays["writer"]:
+            services.withdraw(world.outsider, enrolled[1])
+        return arrays
+
+    monkeypatch.setattr(collection, "arrays_of", read_then_withdraw)
+    held = [snapshot_of(file)["writer"] for file in collection.current_inputs().values()]
+    assert set(np.concatenate(held)) == {enrolled[2].pk, enrolled[3].pk}
 
 
 def test_a_chart_of_another_cases_writer_needs_a_reason_and_shows_characters_only(
