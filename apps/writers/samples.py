@@ -147,7 +147,7 @@ def relabel(
         "distinctive": distinctive,
         "removed": removed,
     }
-    changes = {name: value for name, value in given.items() if value is not None}
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if without_allograph:
         changes["allograph"] = None
     if not changes:

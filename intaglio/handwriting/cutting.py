@@ -101,8 +101,8 @@ class Cut:
             crop[~inside] = paper
         return crop
 
-    def _corners(self) -> NDArray[np.int64]:
-        return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self.size
+    def _corners(self) -> NDArray[np.float64]:
+        return np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * self.size
 
     def _paper(self, source: Grey, offset: tuple[int, int]) -> int:
         """An outline is drawn around the ink, so most of it runs over paper, whether light or dark."""
