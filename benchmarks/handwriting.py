@@ -157,12 +157,13 @@ def standing(data: Path, cache: Path) -> None:
                             outcomes[n].append((lead_of(scores), writer in present, right))
             for n, found in outcomes.items():
                 lead, there, right = (np.array(column) for column in zip(*found, strict=True))
-                out, at_1 = lead >= needed_lead(n), lead > np.quantile(lead[~there], 0.99)
+                out, at_1 = lead >= needed_lead(n, size), lead > np.quantile(lead[~there], 0.99)
                 shares = round(float((out & right)[there].mean()), 4), round(float(out[~there].mean()), 4)
                 table.append(ErrorRates(name, n, size, *shares, int(there.sum()), int((~there).sum())))
                 print(
                     f"{name}, {size} writers, {n} characters: found {shares[0]:.1%}, false alarms {shares[1]:.1%}, "
-                    f"wrong one stood out {(out & ~right)[there].mean():.2%}; at 1% false alarms {(at_1 & right)[there].mean():.1%}",
+                    f"wrong one stood out {(out & ~right)[there].mean():.2%}; "
+                    f"at 1% false alarms {(at_1 & right)[there].mean():.1%}",
                     flush=True,
                 )
     RATES_FILE.write_text("[\n" + ",\n".join(json.dumps(asdict(rates)) for rates in table) + "\n]\n")

@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from intaglio.errors import BadInput
 from intaglio.handwriting.ranking import Ranker
@@ -58,7 +57,8 @@ def identify(inputs: Inputs, parameters: Parameters, progress: Progress) -> Resu
     ]
     if (allograph := parameters.get("allograph")) is not None:
         chosen &= arrays["allograph"] == allograph
-        limits.append(np.concatenate([shard["allograph"] == allograph for shard in shards]))
+        typed = [shard["id"][shard["allograph"] == allograph] for shard in shards if len(shard["id"])]
+        limits.append(np.isin(gallery.known.ids, np.concatenate(typed)))
     if limits:
         gallery = gallery.limited_to(np.logical_and.reduce(limits))
 
@@ -81,13 +81,12 @@ def validate(inputs: Inputs, parameters: Parameters, progress: Progress) -> Resu
     shards = _shards(inputs, portion(progress, 0, 0.05))
     curves: list[dict[str, Any]] = []
     for index, (name, ranker) in enumerate(METHODS.items()):
-        samples = Samples.join([ranker.read(shard) for shard in shards])
-        samples = samples[np.argsort(samples.ids, kind="stable")]
+        samples = _samples(ranker, shards)
         rounds = plan_rounds(samples, parameters.get("seed", 0))
         share = portion(progress, 0.05 + 0.475 * index, 0.525 + 0.475 * index)
         found = match_curves(ranker, samples, rounds, questioned, ranks, share)
         curves += [{"method": name} | asdict(curve) for curve in found]
-    tried: NDArray[Any] = samples.writers[[rows[0] for trial in rounds for rows in trial.queries]]
+    tried = samples.writers[[rows[0] for trial in rounds for rows in trial.queries]]
     return {
         "known_writers": len(np.unique(samples.writers)),
         "known_samples": len(samples),
@@ -113,10 +112,18 @@ def _shards(inputs: Inputs, progress: Progress) -> tuple[Snapshot, ...]:
         if shard.sha256 not in _loaded:
             progress(0.5 * index / len(shards), "Reading the known samples")
             len(shard)
+    if shards.keys() != _loaded.keys():
+        _gallery.cache_clear()
     _loaded = shards
     return tuple(shards.values())
 
 
 @lru_cache(maxsize=len(METHODS))
 def _gallery(ranker: type[Ranker], shards: tuple[Snapshot, ...]) -> Ranker:
-    return ranker(Samples.join([ranker.read(shard) for shard in shards]))
+    return ranker(_samples(ranker, shards))
+
+
+def _samples(ranker: type[Ranker], shards: tuple[Snapshot, ...]) -> Samples:
+    """In the order of their ids, so that sums round alike however the shards are cut."""
+    samples = Samples.join([ranker.read(shard) for shard in shards])
+    return samples[np.argsort(samples.ids, kind="stable")]

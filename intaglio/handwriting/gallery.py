@@ -69,11 +69,13 @@ class Gallery(Ranker):
         ratios = GENERAL_WEIGHT * self._general.log_ratios(samples)
         for index in set(characters.tolist()):
             # With one writer and no prior there is no telling their form from everybody's.
-            if self._rows[index] >= 0 or len(self._forms[index].writers) > 1:
+            if self._rows[index] < 0 and len(self._forms[index].writers) == 1:
+                ratios[characters == index] = 0
+            else:
                 ratios[characters == index] += self._model(index).log_ratios(samples[characters == index])
         # log(p + (1 - p) e^ratio), with p = e^FLOOR the chance that the sample tells nothing.
         ratios += np.log1p(-np.exp(FLOOR, dtype=np.float32))
-        return (np.maximum(ratios, FLOOR) + np.log(1 + np.exp(-np.abs(ratios - FLOOR)))).astype(np.float64)
+        return np.array(np.maximum(ratios, FLOOR) + np.log(1 + np.exp(-np.abs(ratios - FLOOR))), np.float64)
 
     def weigh(self, comparisons: Values, characters: NDArray[np.str_]) -> tuple[Values, Values]:
         members = np.unique(characters)[:, None] == characters

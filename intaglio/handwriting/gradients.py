@@ -79,9 +79,9 @@ def direction_shares(mask: Mask) -> NDArray[np.float64]:
             down, right = rise[x] + 2 * rise[x + 1] + rise[x + 2], column[x + 2] - column[x]
             if down or right:
                 counts[y * GRID // height, x * GRID // width, bins[down + 4, right + 4]] += 1
-    return counts.ravel() / max(counts.sum(), 1.0)
+    return counts.ravel() / max(float(counts.sum()), 1.0)
 
 
 def gradient_features(grey: Grey) -> NDArray[np.uint8]:
     stored = np.rint(TOTAL * np.sqrt(direction_shares(silhouette(grey))))
-    return np.minimum(stored, 255).astype(np.uint8)
+    return np.array(np.minimum(stored, 255), np.uint8)

@@ -11,6 +11,7 @@ Plane = NDArray[np.float32]
 
 LEAST_CONTRAST = 16
 """Grey levels by which the darkest ink must differ from the paper."""
+COARSEST_GRAIN = 8
 
 
 def as_grey(crop: NDArray[np.uint8]) -> Grey:
@@ -22,7 +23,7 @@ def as_grey(crop: NDArray[np.uint8]) -> Grey:
             f"of shape {crop.shape}."
         )
     if crop.ndim == 3:
-        return np.rint(crop @ np.array([0.299, 0.587, 0.114])).astype(np.uint8)
+        return np.array(np.rint(crop @ np.array([0.299, 0.587, 0.114])), np.uint8, order="C")
     return np.array(crop, order="C")
 
 
@@ -52,7 +53,8 @@ def levels(grey: Grey) -> tuple[int, int, float]:
     middle = (darkest + 255 - _quantile(counts[::-1].copy(), 0.0) + 1) // 2
     paper = middle + _quantile(counts[middle:], 0.5)
     # Stroke edges inflate the first estimate in a tight crop and shading the second, so take the lesser.
-    grain = min(_quantile(steps, 0.5), middle + _quantile(counts[middle:], 0.84) - paper)
+    # In a tight crop of a few pixels both are inflated, beyond what any paper shows.
+    grain = min(_quantile(steps, 0.5), middle + _quantile(counts[middle:], 0.84) - paper, COARSEST_GRAIN)
     return darkest, paper, float(grain)
 
 

@@ -37,7 +37,7 @@ def expected_forms(form: Forms, habitual: Matrix, axes: Matrix, loadings: Matrix
 def between_scatter(form: Forms, expected: Matrix, within: Matrix) -> Matrix:
     """The scatter of the writers' means about e, less what W explains. Over Σ trust, it estimates B."""
     missed = form.means - expected[form.writers]
-    return (missed.T * form.trust) @ missed - within * (form.trust / form.counts).sum()
+    return (missed.T * form.trust) @ missed - within * float((form.trust / form.counts).sum())
 
 
 @dataclass(frozen=True)

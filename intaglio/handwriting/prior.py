@@ -6,11 +6,12 @@ It lets three writers with one sample of each character be ranked. A large colle
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Matrix = NDArray[np.float32]
+Matrix = NDArray[np.floating[Any]]
 
 PRIOR_FILE = Path(__file__).with_name("prior.npz")
 SYMMETRIC = ("within", "between", "pen")

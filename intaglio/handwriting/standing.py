@@ -14,8 +14,9 @@ from intaglio.handwriting.ranking import Values
 RATES_FILE = Path(__file__).with_name("standing_rates.json")
 """Written by `benchmarks/handwriting.py`."""
 
-LEAD = 14.0
-"""The lead needed, for each square root of a questioned character."""
+LEAD = 13.0
+"""The lead needed, for each square root of a questioned character, among up to SMALL writers."""
+SMALL = 30
 FEWEST_CHARACTERS = 3
 FEWEST_WRITERS = 3
 
@@ -50,8 +51,9 @@ def lead_of(scores: Values) -> float:
     return float(first - max(second, 0))
 
 
-def needed_lead(characters: int) -> float:
-    return LEAD * math.sqrt(characters)
+def needed_lead(characters: int, writers: int) -> float:
+    """The two highest of N normal scores lie apart in proportion to 1 / √ln N."""
+    return LEAD * math.sqrt(characters * math.log(SMALL) / math.log(max(writers, SMALL)))
 
 
 @cache
@@ -77,7 +79,7 @@ def judge(scores: Values, characters: int) -> Standing:
             f"Whether the first stands out can be told only from {FEWEST_CHARACTERS} questioned characters "
             f"and {FEWEST_WRITERS} known writers or more.",
         )
-    lead, needed = lead_of(scores), needed_lead(characters)
+    lead, needed = lead_of(scores), needed_lead(characters, len(scores))
     figures = round(lead, 2), round(needed, 2), nearest_rates(characters, len(scores))
     if lead >= needed:
         reason = (

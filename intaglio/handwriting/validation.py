@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,7 +89,7 @@ def match_curves(
                 query = document[among(document.characters, name)][:questioned]
                 if len(query):
                     scores, _ = gallery.weigh(gallery.compare(query), query.characters)
-                    true: Any = scores[np.searchsorted(gallery.writers, query.writers[0])]
+                    true = scores[np.searchsorted(gallery.writers, query.writers[0])]
                     outcomes[name].append((int((scores >= true).sum()), len(query)))
     return [_curve(name, found, min(ranks, len(gallery.writers))) for name, found in outcomes.items()]
 
