@@ -62,3 +62,10 @@ def load(user, name, content, **fields):
     assert waiting.status_code == 200, waiting.json()
     done = post(user, f"signature-imports/{waiting.json()['id']}/confirm")
     return DocumentModel.objects.get(pk=done["id"]), done["added"]
+
+
+def table(signatures):
+    """CSV of documents g1, g2, ... over checks m1, m2, ..."""
+    lines = [["id", *(f"m{number + 1}" for number in range(len(signatures[0])))]]
+    lines += [[f"g{number}", *marks] for number, marks in enumerate(signatures, 1)]
+    return "\n".join(",".join(line) for line in lines).encode()

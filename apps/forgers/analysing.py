@@ -39,7 +39,7 @@ def is_stale(analysis: Analysis) -> bool:
     return bool(analysis.parameters["changes"] != analysis.subject.changes)
 
 
-def analyse(user: User, model: DocumentModel) -> Outcome:
+def analyse(user: User, model: DocumentModel, *, then: str = "") -> Outcome:
     """Start every analysis that is not current or on its way."""
     model.refresh_from_db()
     forgeries = forgeries_of(model)
@@ -56,7 +56,7 @@ def analyse(user: User, model: DocumentModel) -> Outcome:
             with suppress(BadInput):  # It may have ended just now.
                 analyses.cancel(user, last)
         _start(user, forgeries, method, frozen)
-    return Outcome(model, url=reverse("documentmodel-lattice", args=[model.pk]))
+    return Outcome(model, url=reverse(f"documentmodel-{then or 'lattice'}", args=[model.pk]))
 
 
 def keep_current(model: DocumentModel, *, at_once: bool = False) -> None:

@@ -83,11 +83,15 @@ def owner_of(case: Case) -> dict[str, str]:
 
 
 def strength(log10_weight: float) -> str:
-    if log10_weight >= 3:
-        return _("very strong")
-    if log10_weight >= 2:
-        return _("strong")
-    return _("moderate") if log10_weight >= 1 else _("weak") if log10_weight > 0 else _("no support")
+    """The usual verbal scale, cut off at “strong”: the model has not been tried on real forgers."""
+    steps = [(1000, _("strong")), (100, _("moderately strong")), (10, _("moderate")), (2, _("weak"))]
+    return next((words for least, words in steps if log10_weight >= np.log10(least)), _("no support"))
+
+
+def results(forgeries: Forgeries, values: Cells, columns: Iterable[int]) -> list[str]:
+    """Checks by name, each with its result on this document."""
+    words = {lattice.REPRODUCED: _("%(check)s (passes)"), lattice.FAILED: _("%(check)s (fails)")}
+    return [words[values[column]] % {"check": forgeries.checks[column].name} for column in columns]
 
 
 def letters(values: Cells) -> list[str]:
@@ -117,7 +121,7 @@ def weigh(forgeries: Forgeries, signature: Signature) -> tuple[str, list[Link]]:
                 is_confirmed=group == signature.series_id and signature.is_confirmed,
                 log10_weight=round(link.log10_weight, 2),
                 strength=strength(link.log10_weight),
-                carrying=forgeries.names(link.carrying),
+                carrying=results(forgeries, values, link.carrying),
                 differing=forgeries.names(link.differing),
                 marks=letters(signature_of(mixture.votes[link.series])),
             )
@@ -142,11 +146,19 @@ def of_signature(user: User, signature: Signature) -> dict[str, Any]:
         "same_signature": same,
         "links": links,
         "nearest": [{"document": near[key], "differing": differing} for key, differing in nearest],
-        "call": _one_for_each_colleague(called)[:CALLED],
+        "call": _one_for_each_colleague(user, called)[:CALLED],
         "checks": side_by_side(
             [check.name for check in forgeries.checks], own, links[0].marks if links else []
         ),
     }
+
+
+def with_correctness(user: User, signature: Signature) -> dict[str, Any]:
+    """Correctness weighs every check by all forgeries, which the roadside need not wait for."""
+    forgeries = forgeries_of(signature.document_model)
+    share = forgeries.table.correctness[forgeries.register.rows_of([signature.pk])]
+    correctness = round(100 * share[0]) if len(share) and not np.isnan(share[0]) else None
+    return {**of_signature(user, signature), "correctness": correctness, "sample": len(forgeries)}
 
 
 def of_seizure(user: User, seizure: Seizure) -> dict[str, Any]:
@@ -192,17 +204,15 @@ def _stand(
     if verdict in ("too_few_checks", "fails_everything") and not (links and links[0].is_member):
         return verdict, [], 0, []
     register = forgeries.register
-    same = int((register.keys[register.exact(values)] != signature.pk).sum())
-    distinct: dict[bytes, lattice.Match] = {}
-    for match in register.nearest(values, LOOKED_AT):
-        if register.keys[match.row] != signature.pk:
-            distinct.setdefault(register.rows[match.row].tobytes(), match)
-    nearest = [
-        (int(register.keys[match.row]), forgeries.names(match.differing))
-        for match in list(distinct.values())[:NEAREST]
-    ]
-    is_known = same or (verdict == "known" and not links[0].differing)
-    return "known" if is_known else "near" if links else "new", links, same, nearest
+    equal = register.exact(values)
+    same = register.keys[equal][register.keys[equal] != signature.pk]
+    # The latest document with this signature, then one for each way of differing from it.
+    found: dict[tuple[int, ...], int] = {(): int(same.max())} if len(same) else {}
+    for match in register.blanked(equal).nearest(values, LOOKED_AT):
+        found.setdefault(match.differing, int(register.keys[match.row]))
+    nearest = [(key, forgeries.names(differing)) for differing, key in list(found.items())[:NEAREST]]
+    is_known = len(same) or (verdict == "known" and not links[0].differing)
+    return "known" if is_known else "near" if links else "new", links, len(same), nearest
 
 
 def _words(verdict: str, links: Sequence[Link], same: int) -> tuple[str, str]:
@@ -251,10 +261,10 @@ def _latest_of(user: User, link: Link, signature: Signature) -> dict[int, Wherea
     return whereabouts(user, others[: 3 * CALLED])
 
 
-def _one_for_each_colleague(documents: Iterable[Whereabouts]) -> list[Whereabouts]:
+def _one_for_each_colleague(user: User, documents: Iterable[Whereabouts]) -> list[Whereabouts]:
     first: dict[tuple[str, str, str], Whereabouts] = {}
     for one in documents:
-        if one.owner or one.shared_by:
+        if one.shared_by or (one.owner and (one.owner, one.unit) != (user.name, user.unit.name)):
             first.setdefault((one.owner, one.unit, one.shared_by), one)
     return list(first.values())
 

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from uuid import uuid4
 
 from django.core.files.base import ContentFile
+from django.db.models import Count
 from django.utils import timezone
 
 from apps.accounts.models import Notification, User
@@ -37,6 +38,7 @@ def populate(demo: Demonstration) -> None:
     # Every forger has mastered the last check.
     signatures = [f"{marks}1" for marks in marks_from(made_up.cells, range(10))]
     chance, today = random.Random(SEED), timezone.localdate()
+    busiest: list[int] = []
     operations: dict[tuple[User, str], Case] = {}
     for number, (marks, forger) in enumerate(zip(signatures, made_up.forgers.tolist(), strict=True)):
         day = today - timedelta(days=DAYS - number * DAYS // SEIZURES)
@@ -51,9 +53,10 @@ def populate(demo: Demonstration) -> None:
             seizures.enter_verdict(
                 demo.examiner, seizure, OTHER_VERDICTS.get(number, Verdict.COUNTERFEIT), "", marks
             )
-        if number == SEIZURES * 3 // 4:
-            model.refresh_from_db()
-            series.confirm(demo.examiner, model.all_series.latest("size"), revision=model.revision)
+        if forger == 0 and seizure.signature:
+            busiest.append(seizure.signature.pk)
+        if number == SEIZURES - 2 * STILL_PROVISIONAL:
+            _confirm(demo.examiner, model, busiest)
     for case in list(operations.values())[:-2]:
         if case.unit == demo.supervisor.unit:
             cases.close_case(demo.supervisor, case)
@@ -71,6 +74,16 @@ def _licence(examiner: User) -> DocumentModel:
     document_models.set_specimens(examiner, model, front=front, back=back)
     document_models.add_checks(examiner, model, demo_licence.checks())
     return model
+
+
+def _confirm(examiner: User, model: DocumentModel, busiest: list[int]) -> None:
+    """The busiest forger mends a fault part-way. If that has made two series, the examiner merges them."""
+    counted = model.all_series.filter(signatures__in=busiest).annotate(own=Count("signatures"))
+    largest, *others = [one for one in counted.order_by("-own") if 2 * one.own > one.size]
+    for other in others:
+        series.merge(examiner, largest, other=other)
+    model.refresh_from_db()
+    series.confirm(examiner, largest, revision=model.revision)
 
 
 def _operation(demo: Demonstration, officer: User, quarter: str) -> Case:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from apps.forgers.models import BREADTH
 from intaglio.lattice import check_digit
 
 WIDTH, HEIGHT = 1712, 1080
@@ -28,7 +29,7 @@ _CHECKS = [
         "A",
         "4b is one day less than ten years after 4a.",
         "front",
-        (545, 535, 1230, 610),
+        (545, 530, 1260, 605),
     ),
     ("Signature box", "C", "The box is level with the foot of the portrait.", "front", (430, 780, 1080, 930)),
     (
@@ -38,7 +39,13 @@ _CHECKS = [
         "back",
         (1270, 330, 1640, 700),
     ),
-    ("Microprint", "B", "The line under the title is tiny text: VESPERIA.", "front", (560, 205, 800, 262)),
+    (
+        "Microprint",
+        "B",
+        "The line under the title is really tiny text that repeats VESPERIA.",
+        "front",
+        (900, 212, 1120, 256),
+    ),
     ("Category table", "C", "Each date is centred in its cell.", "back", (420, 130, 1180, 420)),
     (
         "Ghost portrait",
@@ -52,7 +59,7 @@ _CHECKS = [
         "C",
         "The numbers 1, 2 and 3 stand on one vertical line.",
         "front",
-        (535, 295, 800, 520),
+        (548, 305, 622, 520),
     ),
     (
         "Seal on the portrait",
@@ -73,10 +80,10 @@ def checks() -> list[dict[str, Any]]:
             "instruction": instruction,
             "validator": "mrz_td1" if name == "Machine-readable zone" else "",
             "side": side,
-            "left": round(100 * left / WIDTH, 1),
-            "top": round(100 * top / HEIGHT, 1),
-            "width": round(100 * (right - left) / WIDTH, 1),
-            "height": round(100 * (bottom - top) / HEIGHT, 1),
+            "x": round(BREADTH * left / WIDTH),
+            "y": round(BREADTH * top / WIDTH),
+            "width": round(BREADTH * (right - left) / WIDTH),
+            "height": round(BREADTH * (bottom - top) / WIDTH),
         }
         for name, category, instruction, side, (left, top, right, bottom) in _CHECKS
     ]

@@ -16,11 +16,12 @@ from apps.forgers import answers, statistics
 from apps.forgers.forgeries import Forgeries, forgeries_of
 from apps.forgers.models import MARKS, Seizure, Series, Signature
 from apps.portal.search import fold
-from intaglio.lattice.mixture import signature_of, votes_of
-from intaglio.lattice.signatures import Indices
+from intaglio import lattice
+from intaglio.lattice.mixture import MOST_SIMILAR, SIMILAR_WITHIN, signature_of, votes_of
+from intaglio.lattice.signatures import Cells, Indices
 
 FRAGMENTS = ("seller", "contact", "city", "price", "statement")
-MOST_INTERVIEWS, MOST_CASES, MEMBERS_A_PAGE = 200, 12, 25
+MOST_INTERVIEWS, MOST_CASES, MEMBERS_A_PAGE = 200, 12, 15
 CLEAR_LEAD = 2
 """By how many documents a result must lead in a period, so that one slip is not called a change."""
 
@@ -37,6 +38,7 @@ def dossier(user: User, series: Series, *, page: int = 1) -> dict[str, Any]:
         "fails": forgeries.names(np.flatnonzero(usual == 0).tolist()),
         "unconfirmed": series.signatures.filter(is_confirmed=False).count(),
         "members": members(user, forgeries, series, latest_first[start : start + MEMBERS_A_PAGE]),
+        "similar": _similar(forgeries, series, usual),
         "previous_page": page - 1,
         "next_page": page + 1 if len(rows) > start + MEMBERS_A_PAGE else 0,
         **_timeline(forgeries, rows),
@@ -71,10 +73,24 @@ def members(user: User, forgeries: Forgeries, series: Series, rows: Indices) -> 
             "is_confirmed": key in confirmed,
             "log10_weight": round(link.log10_weight, 2),
             "strength": answers.strength(link.log10_weight),
-            "carrying": forgeries.names(link.carrying),
+            "carrying": answers.results(forgeries, values, link.carrying),
             "differing": forgeries.names(link.differing),
         }
-        for key, link in zip(keys, links, strict=True)
+        for key, values, link in zip(keys, cells, links, strict=True)
+    ]
+
+
+def _similar(forgeries: Forgeries, series: Series, usual: Cells) -> list[dict[str, Any]]:
+    """Series a check or two away. The model takes a forger who has mended a fault for two."""
+    mixture, groups = forgeries.register.mixture(forgeries.rates)
+    others = np.flatnonzero((groups > 0) & (groups != series.pk))
+    nearest = lattice.KnownSignatures(signature_of(mixture.votes[others])).nearest(usual, MOST_SIMILAR)
+    close = {int(groups[others[match.row]]): match.differing for match in nearest}
+    found = Series.objects.in_bulk(close)
+    return [
+        {"series": found[key], "differing": forgeries.names(differing)}
+        for key, differing in close.items()
+        if len(differing) <= SIMILAR_WITHIN
     ]
 
 

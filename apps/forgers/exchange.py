@@ -48,7 +48,7 @@ class CheckPart(serializers.ModelSerializer[Check]):
         model = Check
         fields = (
             *("uuid", "name", "category", "instruction", "validator", "is_retired"),
-            *("side", "left", "top", "width", "height"),
+            *("side", "x", "y", "width", "height"),
         )
 
 

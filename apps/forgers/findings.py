@@ -1,5 +1,6 @@
 """The analyses of a document model, and a seizure's verdict and link, in words fit for a report."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -218,7 +219,7 @@ def link(seizure: Seizure) -> Finding:
         else None
     )
     values = {"number": seizure.exhibit.number, "series": signature.series}
-    if found is None or found.log10_weight <= 0:
+    if found is None or found.log10_weight < math.log10(2):
         told = _("The checks on the document %(number)s do not support a link to %(series)s.")
         return Finding(
             conclusion=told % values, method=_mixture(), limits=_mixture_limits(), inconclusive=True
@@ -269,7 +270,7 @@ def _side_by_side(forgeries: Forgeries, seizure: Seizure, signature: Signature, 
 def _ratio(log10_weight: float) -> str:
     """To its order of magnitude, which is all that the model can bear."""
     if log10_weight < 1:
-        return _("Between 1 and 10")
+        return _("Between 2 and 10")
     power = min(int(log10_weight), 3)
     if power == 3:
         return _("Over 1,000")

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Case
-from apps.forgers.models import Check, DocumentModel, Seizure, Series, Signature, Verdict
+from apps.forgers.models import BREADTH, Check, DocumentModel, Seizure, Series, Signature, Verdict
 from apps.portal.forms import FilesField, Form
 from intaglio import lattice
 
@@ -42,7 +42,7 @@ class SpecimensForm(Form):
 
 class CheckForm(Form):
     model = Check
-    model_fields = ("name", "category", "instruction", "side", "left", "top", "width", "height")
+    model_fields = ("name", "category", "instruction", "side", "x", "y", "width", "height")
     validator = forms.ChoiceField(
         label=_("Validator"),
         choices=[("", _("None: the officer judges by eye")), *lattice.VALIDATORS.items()],
@@ -54,9 +54,8 @@ class CheckForm(Form):
         given = self.cleaned_data
         if given.get("validator") and given.get("category") != Check.Category.DATA:
             self.add_error("validator", _("Only a check in the category “Data” can have a validator."))
-        for start, size in (("left", "width"), ("top", "height")):
-            if start in given and size in given and not 0.5 <= given[size] <= 100.01 - given[start]:
-                self.add_error(size, _("The region must have a size, and lie on the specimen."))
+        if given.get("x", 0) + given.get("width", 0) > BREADTH:
+            self.add_error("width", _("The region runs off the specimen, which is 1000 wide."))
 
 
 class ChangeCheckForm(CheckForm):
@@ -157,6 +156,15 @@ class ChooseForm(Form):
 
 class PageForm(Form):
     page = forms.IntegerField(label=_("Page"), min_value=1, max_value=1_000_000, initial=1)
+
+
+class AnalyseForm(Form):
+    then = forms.ChoiceField(
+        label=_("The page to show meanwhile"),
+        choices=[("lattice", _("Lattice")), ("closure", _("Implications"))],
+        required=False,
+        widget=forms.HiddenInput,
+    )
 
 
 class ViewForm(Form):

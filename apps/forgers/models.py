@@ -1,6 +1,5 @@
 import uuid
 
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
@@ -14,7 +13,7 @@ from apps.gate import ALL_ROWS, CASEWORKERS, ForceWide, Gated
 from apps.portal.search import SearchField
 
 MARKS = {"1": _("Reproduced"), "0": _("Failed"), "?": _("Not examined")}
-PERCENT = [MinValueValidator(0), MaxValueValidator(100)]
+BREADTH = 1000
 
 
 class Side(models.TextChoices):
@@ -124,6 +123,11 @@ class Specimen(models.Model):
         return self.get_side_display()
 
     @property
+    def depth(self) -> int:
+        """Its height in the units of a region, in which its width is `BREADTH`."""
+        return max(1, round(BREADTH * self.height / self.width))
+
+    @property
     def url(self) -> str:
         return reverse("api:documentmodel-specimen", args=[self.document_model_id, self.side])
 
@@ -151,10 +155,11 @@ class Check(OfModel):
     )
     validator = models.CharField(_("validator"), max_length=40, blank=True)
     side = models.CharField(_("side"), max_length=5, choices=Side, default=Side.FRONT)
-    left = models.FloatField(_("left (%)"), default=0, validators=PERCENT)
-    top = models.FloatField(_("top (%)"), default=0, validators=PERCENT)
-    width = models.FloatField(_("width (%)"), default=100, validators=PERCENT)
-    height = models.FloatField(_("height (%)"), default=100, validators=PERCENT)
+    x = models.PositiveSmallIntegerField(_("left"), default=0)
+    y = models.PositiveSmallIntegerField(_("top"), default=0)
+    width = models.PositiveSmallIntegerField(_("width"), default=0)
+    height = models.PositiveSmallIntegerField(_("height"), default=0)
+    """The region, in thousandths of the specimen's width, so that it fits a better scan too. No size: none."""
     is_retired = models.BooleanField(_("retired"), default=False)
 
     class Meta:

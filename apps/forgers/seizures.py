@@ -23,7 +23,7 @@ from apps.documents.services import add_picture
 from apps.forgers import analysing, series
 from apps.forgers.forgeries import forgeries_of, lock, marks_of, next_revision, revise
 from apps.forgers.models import Check, DocumentModel, Seizure, Signature, Verdict, is_forgery
-from apps.gate import Right
+from apps.gate import Gated, Right
 from apps.portal.parts import Outcome
 from apps.portal.search import fold
 from intaglio.errors import BadInput
@@ -130,7 +130,7 @@ def give_verdict(
 @audited()
 def enter_verdict(user: User, seizure: Seizure, state: str, grounds: str, marks: str) -> None:
     if seizure.signature:
-        _restate(user, seizure.signature, state, marks)
+        _restate(user, seizure.signature, state, marks, logged_on=seizure)
     amend(user, seizure, state=state, grounds=grounds, examined_by=user, examined_at=timezone.now())
     text = _("%(seizure)s has an examiner's verdict.") % {"seizure": seizure}
     notify([seizure.recorded_by, seizure.exhibit.case.owner], text, seizure, actor=user)
@@ -140,7 +140,7 @@ def restate_imported(user: User, signature: Signature, *, state: str) -> None:
     if Seizure.objects.filter(signature=signature).exists() or not signature.marks:
         raise BadInput(_("This signature comes from a seizure. Give the verdict in its case."))
     with audited():
-        _restate(user, signature, state, signature.marks)
+        _restate(user, signature, state, signature.marks, logged_on=signature)
     analysing.keep_current(signature.document_model)
 
 
@@ -196,14 +196,17 @@ def _sign(user: User, model: DocumentModel, marks: str, seen_on: date, state: st
     return signature
 
 
-def _restate(user: User, signature: Signature, state: str, marks: str) -> None:
+def _restate(user: User, signature: Signature, state: str, marks: str, *, logged_on: Gated) -> None:
     model = signature.document_model
     lock(model)
     signature.refresh_from_db()
     signature.document_model = model
     counted, counts = is_forgery(signature.state, signature.marks), is_forgery(state, marks)
     differs = counted != counts or marks.rstrip("?") != signature.marks.rstrip("?")
-    record(user, "changed", signature, state=[signature.state, state], marks=[signature.marks, marks])
+    if (
+        differs or logged_on is signature
+    ):  # A seizure logs its own verdict, and what it logs is erased with its case.
+        record(user, "changed", logged_on, state=[signature.state, state], marks=[signature.marks, marks])
     if not counts or (differs and not signature.is_confirmed):
         series.leave(model, [signature])
     revise(model, [signature.pk], int(differs), state=state, marks=marks)

@@ -20,7 +20,7 @@ from intaglio.lattice.signatures import Indices
 MOST_PERIODS = 12
 MASTERED_BELOW = 0.10
 """Officers misjudge a few documents in a hundred, so a check that all forgers have mastered rarely reads 0."""
-FEWEST_EXAMINED = 10
+FEWEST_EXAMINED, FEWEST_IN_A_PERIOD = 10, 5
 RECENT_DAYS = 365
 
 
@@ -118,7 +118,8 @@ def over_time(user: User, model: DocumentModel) -> dict[str, Any]:
     tallies = [lattice.tally(cells[span.rows]) for span in spans]
     rows = accuracy(forgeries)
     for row in rows:
-        shares = [_percent(failed[row["column"]], examined[row["column"]]) for failed, examined in tallies]
+        counts = [(failed[row["column"]], examined[row["column"]]) for failed, examined in tallies]
+        shares = [_percent(some, total) if total >= FEWEST_IN_A_PERIOD else None for some, total in counts]
         row["periods"] = [{"percent": share, "shade": (share or 0) // 20} for share in shares]
     means = [forgeries.table.correctness[span.rows] for span in spans]
     return {
@@ -128,7 +129,12 @@ def over_time(user: User, model: DocumentModel) -> dict[str, Any]:
         "accuracy": rows,
         "correctness": correctness(forgeries),
         "correctness_over_time": columns(
-            names, [None if np.isnan(one).all() else round(100 * np.nanmean(one)) for one in means], 100
+            names,
+            [
+                round(100 * np.nanmean(one)) if np.isfinite(one).sum() >= FEWEST_IN_A_PERIOD else None
+                for one in means
+            ],
+            100,
         ),
         "seizures_over_time": columns(names, [len(span.rows) for span in spans]),
     }

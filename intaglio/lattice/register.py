@@ -59,6 +59,13 @@ class Register(KnownSignatures):
         """The rows of those of the keys that are on record, in the order of the rows."""
         return np.flatnonzero(np.isin(self.keys, keys))
 
+    def blanked(self, rows: Indices) -> Self:
+        """For a search among the rest: these rows read as not examined."""
+        rest = copy(self)
+        rest.rows = self.rows.copy()
+        rest.rows[rows] = 0
+        return rest
+
     def mixture(
         self, rates: SeriesModel, without: ArrayLike = (), barred: ArrayLike = ()
     ) -> tuple[SeriesModel, Indices]:

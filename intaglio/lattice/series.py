@@ -10,7 +10,16 @@ from scipy.sparse import csr_array
 
 from intaglio.errors import BadInput
 from intaglio.lattice.matching import KnownSignatures
-from intaglio.lattice.mixture import LIKELY, Floats, Link, SeriesModel, signature_of, votes_of
+from intaglio.lattice.mixture import (
+    LIKELY,
+    MOST_SIMILAR,
+    SIMILAR_WITHIN,
+    Floats,
+    Link,
+    SeriesModel,
+    signature_of,
+    votes_of,
+)
 from intaglio.lattice.sampler import Decisions, run_chain
 from intaglio.lattice.signatures import (
     Cells,
@@ -30,7 +39,6 @@ DRAWS = 600_000
 FEWEST_SWEEPS, MOST_SWEEPS = 40, 600
 CHAIN_LENGTH = 200
 MOST_SAMPLES = 150
-SIMILAR_WITHIN, MOST_SIMILAR = 2, 3
 
 
 @dataclass(frozen=True)

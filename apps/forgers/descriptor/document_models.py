@@ -104,7 +104,7 @@ PARTS = [
         slug="checks",
         fields=(
             *("document_model", "position", "name", "category", "instruction", "validator"),
-            *("side", "left", "top", "width", "height", "is_retired"),
+            *("side", "x", "y", "width", "height", "is_retired"),
         ),
         columns=("name", "document_model", "category", "is_retired"),
         facts=("instruction", "category", "validator", "position", "is_retired"),

@@ -28,6 +28,7 @@ def seizure_page(user: User, seizure: Seizure) -> dict[str, Any]:
         "case": case,
         "examination": asked if asked and asked.permits(user) else None,
         "may_request": may_request and not asked and seizure.state == Verdict.PROVISIONAL,
+        "may_add": may_request or seizure.permits(user, Right.CHANGE),
         "is_guest": not may_request and not case.permits(user),
         "question": _("Is the document %(number)s false, and is it linked to other seizures?")
         % {"number": seizure.exhibit.number},

@@ -15,7 +15,7 @@ CODE = ("code", _("code"))
 
 def signature_page(user: User, signature: Signature) -> dict[str, Any]:
     document = answers.whereabouts(user, Signature.objects.filter(pk=signature.pk))[signature.pk]
-    return {"answer": answers.of_signature(user, signature), "document": document}
+    return {"answer": answers.with_correctness(user, signature), "document": document}
 
 
 PARTS = [
@@ -33,7 +33,9 @@ PARTS = [
         template="forgers/signature.html",
         context=signature_page,
     ),
-    Reading(on=Signature, slug="answer", title=_("Whose is it?"), read=answers.of_signature, button="none"),
+    Reading(
+        on=Signature, slug="answer", title=_("Whose is it?"), read=answers.with_correctness, button="none"
+    ),
     Action(
         on=Signature,
         slug="link",

@@ -12,6 +12,7 @@ PARTS = [
         on=DocumentModel,
         slug="analyse",
         title=_("Analyse again"),
+        form=forms.AnalyseForm,
         service=analysing.analyse,
         at_once=True,
         button="more",

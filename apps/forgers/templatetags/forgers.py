@@ -6,10 +6,12 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 
-from apps.forgers.models import MARKS, Check, DocumentModel, Side, Specimen
+from apps.analyses.models import Analysis
+from apps.forgers.analysing import TITLES
+from apps.forgers.models import BREADTH, MARKS, Check, DocumentModel, Side, Specimen
 
 register = template.Library()
-MARGIN = 0.12
+MARGIN, SHAPE, PIN = 1.25, 1.5, 26
 SIGNS = {"1": ("reproduced", "✓"), "0": ("failed", "✕"), "?": ("unexamined", "–")}
 
 
@@ -22,9 +24,14 @@ def mark(letter: str) -> str:
     )
 
 
+@register.filter
+def short_title(analysis: Analysis) -> str:
+    return str(TITLES[analysis.method])
+
+
 @register.simple_tag
 def drawing(model: DocumentModel, checks: Sequence[Check] = ()) -> dict[str, Any]:
-    """The specimens, and each check's region on them in pixels, as `forgers/region.html` takes it."""
+    """The specimens, and each check's region on them, as `forgers/region.html` takes it."""
     specimens = {one.side: one for one in model.specimens.all()}
     regions = [
         {"check": check, "number": number, **_region(check, specimens.get(check.side))}
@@ -36,23 +43,14 @@ def drawing(model: DocumentModel, checks: Sequence[Check] = ()) -> dict[str, Any
 def _region(check: Check, specimen: Specimen | None) -> dict[str, Any]:
     if specimen is None:
         return {}
-    x, width = (round(share * specimen.width / 100) for share in (check.left, check.width))
-    y, height = (round(share * specimen.height / 100) for share in (check.top, check.height))
+    is_marked = bool(check.width and check.height)
+    x, y, width, height = (
+        (check.x, check.y, check.width, check.height) if is_marked else (0, 0, BREADTH, specimen.depth)
+    )
     # The view is a little larger than the region, never a thin strip, and stays on the document.
-    across = min(specimen.width, round(max(width, 1.5 * height) * (1 + 2 * MARGIN)))
-    down = min(specimen.height, round(max(height * (1 + 2 * MARGIN), across / 1.5)))
-    left = min(max(x + (width - across) // 2, 0), specimen.width - across)
-    top = min(max(y + (height - down) // 2, 0), specimen.height - down)
-    radius = specimen.width // 36
-    return {
-        "specimen": specimen,
-        "is_marked": (width, height) != (specimen.width, specimen.height),
-        "box": {"x": str(x), "y": str(y), "width": str(width), "height": str(height)},
-        "pin": {
-            "x": str(max(x, radius)),
-            "y": str(max(y, radius)),
-            "radius": str(radius),
-            "letters": str(round(1.2 * radius)),
-        },
-        "view": f"{left} {top} {across} {down}",
-    }
+    across = min(BREADTH, round(max(width, SHAPE * height) * MARGIN))
+    down = min(specimen.depth, round(max(height * MARGIN, across / SHAPE)))
+    left = min(max(x + (width - across) // 2, 0), BREADTH - across)
+    top = min(max(y + (height - down) // 2, 0), specimen.depth - down)
+    pin = f"{max(x - PIN // 2, PIN)} {max(y - PIN // 2, PIN)}"
+    return {"specimen": specimen, "is_marked": is_marked, "pin": pin, "view": f"{left} {top} {across} {down}"}

@@ -23,10 +23,15 @@ export function resultsOf(node, view) {
 
 export const documentsOf = (node) => (node.own_documents > 1 ? `${node.own[0]} +${node.own_documents - 1}` : (node.own[0] ?? ""));
 
-function linesOf(node, view) {
+const cut = (line) => (line.length > MOST_LETTERS ? `${line.slice(0, MOST_LETTERS - 1)}…` : line);
+const widthOf = (lines) => LETTER * Math.max(0, ...lines.map((line) => line.length));
+
+/** As is the custom, results are written before their node, and documents after it. */
+function labelled(node, view) {
   const results = resultsOf(node, view);
   if (results.length > MOST_LINES) results.splice(MOST_LINES - 1, Infinity, `… +${results.length - MOST_LINES + 1}`);
-  return [...results, documentsOf(node)].filter(Boolean).map((line) => (line.length > MOST_LETTERS ? `${line.slice(0, MOST_LETTERS - 1)}…` : line));
+  const radius = 5 + Math.min(7, Math.sqrt(node.own_documents));
+  return { node, radius, before: results.map(cut), after: node.own_documents ? [cut(documentsOf(node))] : [] };
 }
 
 /** The nodes of each level, in an order with few crossings. */
@@ -38,19 +43,18 @@ export function arrange(view) {
   const levels = [];
   for (const { data } of [...graph.nodes()].sort((one, other) => one.x - other.x)) {
     const node = view.nodes[data];
-    const lines = linesOf(node, view);
-    const radius = 5 + Math.min(7, Math.sqrt(node.own_documents));
-    (levels[node.level] ??= []).push({ place: Number(data), node, lines, radius, width: LETTER * Math.max(0, ...lines.map((line) => line.length)) });
+    (levels[node.level] ??= []).push({ place: Number(data), ...labelled(node, view) });
   }
   return levels;
 }
 
 /** Spread the levels over a frame of that shape, downwards or (where long labels fit better) sideways. */
 export function position(levels, isSideways, shape) {
-  const along = (one) => (isSideways ? Math.max(2 * one.radius, LINE * one.lines.length) + 8 : Math.max(2 * one.radius, one.width) + 12);
-  const across = (one) => (isSideways ? one.width + 70 : LINE * one.lines.length + 60);
+  const along = ({ radius, before, after }) =>
+    isSideways ? Math.max(2 * radius, LINE * before.length) + 8 : Math.max(2 * radius, widthOf([...before, ...after])) + 12;
+  const room = (level, side) => Math.max(...level.map((one) => (isSideways ? widthOf(one[side]) : LINE * one[side].length)));
   const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-  const depths = levels.map((level) => Math.max(...level.map(across)));
+  const depths = levels.map((level) => room(level, "before") + room(level, "after") + 56);
   const ratio = isSideways ? 1 / shape : shape;
   const breadth = Math.max(...levels.map((level) => sum(level.map(along))), 0.8 * ratio * sum(depths));
   const stretch = Math.max(0, (breadth / ratio - sum(depths)) / Math.max(1, levels.length - 1));
@@ -58,35 +62,37 @@ export function position(levels, isSideways, shape) {
   let depth = 0;
   levels.forEach((level, number) => {
     const gap = (breadth - sum(level.map(along))) / level.length;
+    const line = depth + room(level, "before") + 28;
     let offset = 0;
     for (const one of level) {
       const middle = offset + (along(one) + gap) / 2;
-      points[one.place] = { ...one, x: isSideways ? depth : middle, y: isSideways ? middle : depth };
+      points[one.place] = { ...one, x: isSideways ? line : middle, y: isSideways ? middle : line };
       offset += along(one) + gap;
     }
     depth += depths[number] + (number < levels.length - 1 ? stretch : 0);
   });
-  return { points, isSideways, box: isSideways ? [-30, -20, depth, breadth + 70] : [-20, -30, breadth + 40, depth + 20] };
+  return { points, isSideways, box: isSideways ? [0, -15, depth, 1.06 * breadth + 30] : [-15, 0, breadth + 30, 1.06 * depth] };
 }
 
 export function draw({ points, isSideways }, view) {
   const faint = view.edges.length > 120 ? 0.55 : 1;
   const edges = view.edges.map(([upper, lower]) =>
     element("line", { x1: points[upper].x, y1: points[upper].y, x2: points[lower].x, y2: points[lower].y }));
-  const nodes = points.map(({ node, lines, radius, x, y, place }) => {
+  const nodes = points.map(({ node, before, after, radius, x, y, place }) => {
     const hasMore = node.hidden_neighbours !== 0;
-    const texts = lines.map((line, number) => element("text", {
-      x: isSideways ? radius + 6 : 0,
-      y: isSideways ? LINE * (number - (lines.length - 1) / 2) + 4 : radius + LINE * (number + 1) + 2,
+    const write = (lines, way) => lines.map((line, number) => element("text", {
+      x: isSideways ? way * (radius + 6) : 0,
+      y: 4 + (isSideways ? LINE * (number - (lines.length - 1) / 2) : way * (radius + LINE * (lines.length - number) - 3)),
       fill: { "✕": RUST, "✓": GREEN }[line[0]] ?? INK,
       "font-style": line[0] === "✕" ? "italic" : "normal",
+      "text-anchor": isSideways ? (way < 0 ? "end" : "start") : "middle",
     }, line));
     return element("g", { transform: `translate(${x} ${y})`, "data-node": place },
       element("circle", { r: radius, fill: node.own_documents ? GREEN : "#fff", stroke: node.id === view.focus ? RUST : GREEN, "stroke-width": node.id === view.focus ? 4 : 1.5 }),
       element("circle", { r: radius + 4, fill: "transparent", stroke: hasMore ? GREY : "none", "stroke-width": 1, "stroke-dasharray": "3 2" }),
-      ...texts);
+      ...write(before, -1), ...write(after, 1));
   });
-  const lettering = { "font-family": "Inter Variable, sans-serif", "font-size": 12, "font-weight": 500, "text-anchor": isSideways ? "start" : "middle" };
+  const lettering = { "font-family": "Inter Variable, sans-serif", "font-size": 12, "font-weight": 500 };
   const halo = { stroke: "#fff", "stroke-width": 4, "stroke-linejoin": "round", "paint-order": "stroke" };
   return { nodes, edges, layers: [element("g", { stroke: GREY, "stroke-opacity": faint }, ...edges), element("g", { ...lettering, ...halo }, ...nodes)] };
 }

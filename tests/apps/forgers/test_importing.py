@@ -1,0 +1,121 @@
+import json
+from uuid import uuid4
+
+import pytest
+
+from apps.forgers import document_models
+from apps.forgers.models import DocumentModel, Signature
+from tests.seizing import ONE, TWO, answer, get, load, post, refusal, seize, table, upload
+from tests.world import SECRET, api, body, picture, work
+
+
+def export(user, model, form):
+    return body(api(user).get(f"/api/document-models/{model.pk}/export/", {"form": form}))
+
+
+def from_another_force(content):
+    """The same file as a force with other ids would have written it."""
+    shared = json.loads(content)
+    shared["model"]["uuid"] = str(uuid4())
+    for signature in shared["signatures"]:
+        signature["id"] = str(uuid4())
+    return shared
+
+
+def test_a_preview_imports_nothing_and_a_file_is_imported_once(world):
+    waiting = upload(world.examiner, "t.csv", table(["10?", "011"])).json()
+    assert waiting["preview"]["rows"] == [
+        {"id": "g1", "marks": ["1", "0", "?"]},
+        {"id": "g2", "marks": ["0", "1", "1"]},
+    ]
+    assert not DocumentModel.objects.exists()
+    assert (
+        post(world.examiner, f"signature-imports/{waiting['id']}/confirm", country="Vesperia")["added"] == 2
+    )
+    assert "already" in refusal(world.examiner, f"signature-imports/{waiting['id']}/confirm")
+
+
+def test_a_sheet_of_crosses_is_not_guessed_at(world):
+    waiting = upload(world.examiner, "x.csv", b"id,a,b\nd1,X,\nd2,,X\n").json()
+    assert "could mean" in waiting["preview"]["question"]
+    assert "could mean" in refusal(world.examiner, f"signature-imports/{waiting['id']}/confirm")
+    post(world.examiner, f"signature-imports/{waiting['id']}/explain", mark="failed", blank="reproduced")
+    post(world.examiner, f"signature-imports/{waiting['id']}/confirm")
+    assert dict(Signature.objects.values_list("label", "marks")) == {"d1": "01", "d2": "10"}
+
+
+def test_columns_find_their_checks_by_name_and_a_clash_of_ids_is_refused(world):
+    model, _ = load(world.examiner, "t.csv", table(["10"]))
+    _, added = load(world.examiner, "u.csv", b"id,M2,other,m1\nh1,1,0,0\ng1,0,?,1\n", document_model=model.pk)
+    assert (added, model.checks.count(), model.signatures.get(label="h1").marks) == (1, 3, "010")
+    assert "other results" in upload(world.examiner, "v.csv", table(["01"]), document_model=model.pk).text
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx", "cxt"])
+def test_an_export_reads_back_as_it_was(world, model, form):
+    for marks in (ONE, "?" + TWO[1:]):
+        seize(world.officer, model, marks)
+    content = export(world.examiner, model, form)
+    copy, _ = load(world.examiner, f"copy.{form}", content)
+    assert list(copy.signatures.order_by("pk").values_list("marks", flat=True)) == [ONE, "?" + TWO[1:]]
+    assert load(world.examiner, f"again.{form}", content, document_model=model.pk)[1] == 0
+
+
+def test_an_exchange_file_holds_no_personal_data_and_loads_once(world, model):
+    document_models.set_specimens(world.examiner, model, front=picture())
+    load(world.examiner, "t.csv", table([TWO]).replace(b"g1", SECRET.encode()), document_model=model.pk)
+    seizure = seize(
+        world.officer, model, ONE, case=world.case.pk, document_number=SECRET, place=SECRET, seller=SECRET
+    )
+    content = export(world.examiner, model, "exchange")
+    for private in (SECRET, world.case.number, "Officer", "Examiner", str(seizure.seized_on)):
+        assert private.encode() not in content
+    assert load(world.examiner, "own.json", content) == (model, 0)
+
+    theirs = json.dumps(from_another_force(content)).encode()
+    loaded, added = load(world.outsider, "theirs.json", theirs)
+    assert (added, loaded.name, loaded.checks.count(), loaded.specimens.count()) == (2, model.name, 11, 1)
+    assert load(world.outsider, "theirs.json", theirs) == (loaded, 0)
+    assert answer(world.outsider, seize(world.outsider, loaded, ONE))["call"][0]["shared_by"] == "Laboratory"
+
+
+def test_a_later_exchange_file_withdraws_their_signatures_but_never_ours(world, model):
+    seize(world.officer, model, ONE)
+    shared = from_another_force(export(world.examiner, model, "exchange"))
+    loaded, _ = load(world.outsider, "theirs.json", json.dumps(shared).encode())
+    ours = seize(world.outsider, loaded, ONE)
+    shared["signatures"] = [{"id": shared["signatures"][0]["id"]}, {"id": str(ours.signature.uuid)}]
+    load(world.outsider, "later.json", json.dumps(shared).encode())
+    work()
+    assert answer(world.outsider, ours)["verdict"] == "new"
+    assert get(world.outsider, f"document-models/{loaded.pk}/statistics")["documents"] == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda shared: [],
+        lambda shared: shared | {"format": "other"},
+        lambda shared: shared | {"checks": shared["checks"][1:]},
+        lambda shared: shared | {"checks": [shared["checks"][0]] * 11},
+        lambda shared: shared | {"model": shared["model"] | {"country": "x" * 500}},
+        lambda shared: shared | {"specimens": {"edge": ""}},
+        lambda shared: shared | {"signatures": shared["signatures"] * 2},
+        lambda shared: shared | {"signatures": [shared["signatures"][0] | {"marks": list(ONE)}]},
+        lambda shared: shared | {"signatures": [shared["signatures"][0] | {"month": "2026-13"}]},
+    ],
+)
+def test_a_damaged_exchange_file_is_refused_whole(world, model, damage):
+    seize(world.officer, model, ONE)
+    damaged = damage(from_another_force(export(world.examiner, model, "exchange")))
+    assert "damaged" in upload(world.examiner, "theirs.json", json.dumps(damaged).encode()).text
+
+
+@pytest.mark.data
+@pytest.mark.parametrize("name", ["tealady.cxt", "planets_en.cxt", "livingbeings_en.cxt", "music_en.cxt"])
+def test_a_reference_context_has_its_published_lattice(world, data, name):
+    expected = json.loads((data / "contexts" / "expected.json").read_text())[name]["mixed"]
+    model, _ = load(world.examiner, name, (data / "contexts" / name).read_bytes())
+    work()
+    shown = get(world.examiner, f"document-models/{model.pk}/lattice")
+    assert (shown["concept_count"], shown["edge_count"]) == (expected["concepts"], expected["cover_edges"])
