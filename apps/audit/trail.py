@@ -57,10 +57,11 @@ def record(
     if details:
         erasable = Details(salt=secrets.token_hex(16), text=json.dumps(details, default=str, sort_keys=True))
         entry.details_digest = erasable.digest()
-    with audited():
-        pending = _pending.get()
-        assert pending is not None
+    if (pending := _pending.get()) is not None:
         pending.append((entry, erasable))
+    else:
+        with transaction.atomic():
+            _append([(entry, erasable)])
 
 
 @audited()
