@@ -17,8 +17,6 @@ from intaglio.errors import BadInput
 from intaglio.lattice.analyses import plain
 from intaglio.lattice.views import MAX_DRAWN, Kind
 
-READABLE = 150
-"""The most concepts that are drawn whole without being asked for."""
 SIGNATURES_IN_OVERVIEW = 14
 DOCUMENTS_A_PAGE, SHOWN_RULES = 20, 15
 
@@ -49,7 +47,7 @@ def view(
         scope, drawn = "around", plain(explorer.around_signature(values, opened))
     elif opened:
         scope, drawn = "around", plain(explorer.neighbourhood(opened))
-    elif scope != "overview" and (whole := _whole(forgeries, kind, MAX_DRAWN if scope else READABLE)):
+    elif scope != "overview" and (whole := _whole(forgeries, kind)):
         scope, drawn = "whole", whole
     elif scope == "whole":
         message = _(
@@ -100,13 +98,13 @@ def closure(
     }
 
 
-def _whole(forgeries: Forgeries, kind: Kind, limit: int) -> Mapping[str, Any] | None:
+def _whole(forgeries: Forgeries, kind: Kind) -> Mapping[str, Any] | None:
     built = analysing.latest(forgeries.model, analysing.CONCEPTS) if kind == "mixed" else None
     if built is None or built.state != Analysis.State.DONE or analysing.is_stale(built):
-        drawn: Mapping[str, Any] | None = plain(forgeries.table.explorer(kind).whole(limit))
+        drawn: Mapping[str, Any] | None = plain(forgeries.table.explorer(kind).whole())
         return drawn
     result: Any = built.result
-    if not result["whole"] or result["concept_count"] > limit:
+    if not result["whole"]:
         return None
     keys = sorted(forgeries.register.keys.tolist())  # As they were frozen.
     for node in result["view"]["nodes"]:

@@ -1,7 +1,6 @@
 from datetime import timedelta
 from uuid import uuid4
 
-import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -182,11 +181,11 @@ def test_the_search_box_finds_a_document_number_however_it_was_spaced(world, mod
 
 
 def test_queries_do_not_grow_with_the_seizures(world, model):
-    client, random = pages(world.examiner), np.random.default_rng(0)
+    client = pages(world.examiner)
 
     def counts():
         for _ in range(5):
-            seize(world.outsider, model, "".join(map(str, random.integers(2, size=11))))
+            seize(world.outsider, model, TWO)
             seize(world.outsider, model, ONE)
             last = seize(world.officer, model, ONE, case=world.case.pk, seller="Someone")
         urls = [last.get_absolute_url(), last.signature.series.get_absolute_url(), model.get_absolute_url()]
