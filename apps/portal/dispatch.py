@@ -72,7 +72,7 @@ def list_rows(user: Viewer, resource: Resource, query: QueryDict) -> tuple[Query
     if resource.model.personal:
         asked = {name: query[name] for name in ["q", *filters.filters] if query.get(name)}
         record(user, "searched" if asked else "listed", resource.model, **asked)
-    return rows.order_by(resource.ordering), filters.form
+    return rows.order_by(resource.ordering, "pk"), filters.form
 
 
 def form_for(user: Viewer, endpoint: Endpoint, row: Gated | None, *bound: Any) -> Form:
