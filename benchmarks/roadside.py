@@ -9,7 +9,6 @@ one, or if it misses the seizure that was saved just before.
 import json
 import os
 import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -24,7 +23,10 @@ from typing import Any
 from urllib.request import Request, urlopen
 from uuid import uuid4
 
+import django
 import numpy as np
+import waitress
+from django.core.wsgi import get_wsgi_application
 from tabulate import tabulate
 
 from intaglio.lattice import make_up_seizures
@@ -36,8 +38,6 @@ SEIZURES = make_up_seizures(SIZES[-1] + 10_000, CHECKS, FORGERS, 0.03, 0.05).cel
 def build(folder: Path, size: int) -> None:
     """An installation with `size` seizures of one model, two to a case, and their series computed."""
     os.environ |= environment(folder)
-    import django
-
     django.setup()
     from django.core.management import call_command
     from django.test import Client
@@ -100,19 +100,31 @@ def environment(folder: Path) -> dict[str, str]:
     return {**os.environ, "DJANGO_SETTINGS_MODULE": "config.settings", **ours}
 
 
+def serve(folder: Path, listening: socket.socket) -> None:
+    """The product's own application, which here also says how much CPU time each request took."""
+    os.environ |= environment(folder)
+    application = get_wsgi_application()
+
+    def timed(request: Any, respond: Any) -> Any:
+        start = time.thread_time()
+        return application(
+            request,
+            lambda status, headers: respond(status, [*headers, ("CPU", str(time.thread_time() - start))]),
+        )
+
+    waitress.serve(timed, sockets=[listening])
+
+
 @contextmanager
 def web_process(folder: Path) -> Iterator[str]:
-    serve = (
-        "import socket, sys, waitress; from django.core.wsgi import get_wsgi_application as application; "
-        "waitress.serve(application(), sockets=[socket.socket(fileno=int(sys.argv[1]))])"
-    )
     with socket.create_server(("127.0.0.1", 0)) as listening:
-        command = [sys.executable, "-c", serve, str(listening.fileno())]
-        with subprocess.Popen(command, env=environment(folder), pass_fds=[listening.fileno()]) as process:
-            try:
-                yield f"http://127.0.0.1:{listening.getsockname()[1]}"
-            finally:
-                process.terminate()
+        process = get_context("spawn").Process(target=serve, args=(folder, listening))
+        process.start()
+        try:
+            yield f"http://127.0.0.1:{listening.getsockname()[1]}"
+        finally:
+            process.terminate()
+            process.join()
 
 
 class Force:
@@ -121,12 +133,14 @@ class Force:
     def __init__(self, folder: Path, addresses: list[str]) -> None:
         self.made, self.addresses = json.loads((folder / "made.json").read_text()), cycle(addresses)
         self.model = f"/document-models/{self.made['model']}"
-        self.times: dict[str, list[float]] = defaultdict(list)
+        self.times: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        self.cpu = 0.0
 
     def ask(self, path: str, body: Any = None) -> bytes:
         sent = json.dumps(body).encode() if body else None
         with urlopen(Request(next(self.addresses) + path, sent, self.made["headers"])) as response:
             content: bytes = response.read()
+            self.cpu += float(response.headers["CPU"])
         return content
 
     def record(self, cells: Any) -> Any:
@@ -138,9 +152,9 @@ class Force:
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:
-        start = time.perf_counter()
+        cpu, start = self.cpu, time.perf_counter()
         yield
-        self.times[name].append(1000 * (time.perf_counter() - start))
+        self.times[name].append((self.cpu - cpu, time.perf_counter() - start))
 
     def stop_a_driver(self, cells: Any) -> None:
         with self.timing("Opening the check"):
@@ -150,13 +164,24 @@ class Force:
         with self.timing("Answer"):
             self.ask(f"/seizures/{self.record(cells)['id']}/")
 
+    def study(self) -> None:
+        largest = json.loads(self.ask("/api/series/?page_size=1"))["results"][0]["id"]
+        pages = {
+            "The model's page": f"{self.model}/",
+            "The largest dossier": f"/series/{largest}/",
+            "Lattice overview": f"/api{self.model}/view/",
+        }
+        for name, path in pages.items():
+            with self.timing(name):
+                self.ask(path)
+
     def sees_the_last_seizure(self, cells: Any) -> bool:
         first, second = self.record(cells), self.record(cells)
         nearest = json.loads(self.ask(f"/api/seizures/{second['id']}/answer/"))["nearest"]
         return bool(nearest) and nearest[0]["document"]["url"] == f"/signatures/{first['signature']}/"
 
 
-def main(rounds: int = 120) -> int:
+def main(rounds: int = 60) -> int:
     with ExitStack() as stack:
         forces = []
         for size in SIZES:
@@ -173,18 +198,18 @@ def main(rounds: int = 120) -> int:
         for cells in SEIZURES[SIZES[-1] :][:rounds]:
             for force in forces:
                 force.stop_a_driver(cells)
+        for force in forces * 7:
+            force.study()
         novel = np.random.default_rng(0).integers(2, size=(10, CHECKS))
         missed = sum(not force.sees_the_last_seizure(cells) for force in forces for cells in novel)
-    small, large = (force.times for force in forces)
-    rows = [
-        [name, *(np.percentile(times[name], share) for share in (50, 95) for times in (small, large))]
-        for name in small
-    ]
-    ratios = {row[0]: row[2] / row[1] for row in rows}
-    columns = [f"{name}, {size:,}" for name in ("Median", "95th") for size in SIZES]
-    print(tabulate([[*row, ratios[row[0]]] for row in rows], ["ms", *columns, "Ratio"], floatfmt=".2f"))
+    rows = {}
+    for name in forces[0].times:
+        small, large = (1000 * np.median(force.times[name], axis=0) for force in forces)
+        rows[name] = [small[0], large[0], large[0] / small[0], small[1], large[1], large[1] / small[1]]
+    columns = [f"{clock} {what}" for clock in ("CPU", "Wall") for what in (*SIZES, "ratio")]
+    print(tabulate([[name, *row] for name, row in rows.items()], ["Median, ms", *columns], floatfmt=".2f"))
     print(f"Answers that missed the seizure saved just before: {missed} of {len(novel) * len(forces)}")
-    return int(missed > 0 or ratios["Answer"] > 2)
+    return int(missed > 0 or max(rows["Answer"][2::3]) > 2)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from apps.cases.models import Case
 from apps.forgers.forgeries import Forgeries, forgeries_of
 from apps.forgers.models import MARKS, Seizure, Series, Signature, Verdict, is_forgery
 from apps.forgers.seizures import with_same_number
-from apps.forgers.series import barred_groups
+from apps.forgers.series import LEAST_SUPPORT, barred_groups
 from intaglio import lattice
 from intaglio.lattice.mixture import signature_of
 from intaglio.lattice.signatures import Cells
@@ -106,7 +106,9 @@ def weigh(forgeries: Forgeries, signature: Signature) -> tuple[str, list[Link]]:
     placement = mixture.place(values)
     own = np.flatnonzero(groups == (signature.series_id or 0))
     weighed = mixture.links(values[None], own, mixture.votes[own], np.ones(1)) if len(own) else []
-    weighed += [link for link in placement.links if link.series not in own]
+    weighed += [
+        link for link in placement.links if link.series not in own and link.log10_weight >= LEAST_SUPPORT
+    ]
     links = []
     for link in weighed:
         group = int(groups[link.series])
@@ -211,7 +213,7 @@ def _stand(
     for match in register.blanked(equal).nearest(values, LOOKED_AT):
         found.setdefault(match.differing, int(register.keys[match.row]))
     nearest = [(key, forgeries.names(differing)) for differing, key in list(found.items())[:NEAREST]]
-    is_known = len(same) or (verdict == "known" and not links[0].differing)
+    is_known = len(same) or (verdict == "known" and links and not links[0].differing)
     return "known" if is_known else "near" if links else "new", links, len(same), nearest
 
 
@@ -250,7 +252,7 @@ def _words(verdict: str, links: Sequence[Link], same: int) -> tuple[str, str]:
             _("An examiner found it genuine"),
             _("It has left all statistics and series, and its links are withdrawn."),
         ),
-        "erased": (_("Erased"), _("This signature was erased with its case.")),
+        "erased": (_("Erased"), _("It was erased with its case, or withdrawn by the force that shared it.")),
     }[verdict]
 
 

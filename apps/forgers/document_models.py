@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.audit.trail import amend, audited, record
-from apps.documents.services import preview_of, store_picture
+from apps.documents.services import THUMBNAIL_SIDE, preview_of, store_picture
 from apps.forgers import analysing
 from apps.forgers.forgeries import lock, next_revision
 from apps.forgers.models import Check, DocumentModel, Specimen
@@ -39,17 +39,11 @@ def set_specimens(user: User, model: DocumentModel, **pictures: "File[Any] | Non
             record(user, "changed", model, **{side: file.sha256})
 
 
-def specimen(user: User, model: DocumentModel, *, side: str) -> Download:
+def specimen(user: User, model: DocumentModel, *, side: str, small: bool) -> Download:
     found = model.specimens.filter(side=side).select_related("file").first()
     if found is None:
         raise Http404
-    return Download(specimen_picture(found), "image/jpeg")
-
-
-def specimen_picture(one: Specimen) -> bytes:
-    content = preview_of(one.file, longest=SPECIMEN_SIDE).content
-    assert isinstance(content, bytes)
-    return content
+    return preview_of(found.file, longest=THUMBNAIL_SIDE if small else SPECIMEN_SIDE)
 
 
 @audited()

@@ -17,9 +17,10 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from apps.accounts.models import User
+from apps.documents.services import preview_of
 from apps.forgers import document_models, series
 from apps.forgers.forgeries import cells_of, in_batches, lock, marks_from, next_revision, revise
-from apps.forgers.models import Check, DocumentModel, Side, Signature, Verdict, is_forgery
+from apps.forgers.models import Check, DocumentModel, Side, Signature, Specimen, Verdict, is_forgery
 from apps.portal.parts import Download
 from intaglio import lattice
 from intaglio.errors import BadInput
@@ -95,10 +96,7 @@ def export(user: User, model: DocumentModel) -> Download:
         "model": ModelPart(model).data,
         "checks": CheckPart(checks, many=True).data,
         # Previews, since an original may carry its photographer's name and position.
-        "specimens": {
-            one.side: base64.b64encode(document_models.specimen_picture(one)).decode()
-            for one in model.specimens.select_related("file")
-        },
+        "specimens": {one.side: _encoded(one) for one in model.specimens.select_related("file")},
         "signatures": signatures,
     }
     return Download(json.dumps(content).encode(), "application/json", f"{slugify(model.name)}.intaglio.json")
@@ -170,6 +168,12 @@ def load(user: User, exchange: Exchange) -> tuple[DocumentModel, int]:
     return model, len(new) + changed
 
 
+def _encoded(specimen: Specimen) -> str:
+    jpeg = preview_of(specimen.file, longest=document_models.SPECIMEN_SIDE).content
+    assert isinstance(jpeg, bytes)
+    return base64.b64encode(jpeg).decode()
+
+
 def _columns(user: User, model: DocumentModel, checks: list[dict[str, Any]]) -> list[int]:
     known = dict(model.checks.values_list("uuid", "column"))
     if new := [check for check in checks if check["uuid"] not in known]:
@@ -180,7 +184,7 @@ def _columns(user: User, model: DocumentModel, checks: list[dict[str, Any]]) -> 
 def _follow(model: DocumentModel, offered: dict[Shared, str]) -> int:
     by_id = {one.uuid: (one, marks) for one, marks in offered.items()}
     changed = 0
-    for signature in model.signatures.exclude(origin="").exclude(marks=""):
+    for signature in model.signatures.exclude(origin="").exclude(marks="").exclude(state=Verdict.GENUINE):
         one, marks = by_id.get(signature.uuid, (None, ""))
         if one is None or (one.marks and one.origin != signature.origin):
             continue

@@ -1,6 +1,5 @@
 """The analyses of a document model, and a seizure's verdict and link, in words fit for a report."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -17,6 +16,7 @@ from apps.cases.models import Case
 from apps.forgers import answers
 from apps.forgers.forgeries import Forgeries, forgeries_of
 from apps.forgers.models import MARKS, Seizure, Signature, Verdict, is_forgery
+from apps.forgers.series import LEAST_SUPPORT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -99,7 +99,17 @@ def rules(analysis: Analysis) -> list[list[str]]:
     """Each rule in plain words, with the number of documents that bear it out."""
     result: Any = analysis.result
     names = analysis.parameters["names"]
-    return [[_rule(rule, names), f"{rule['support']:,}"] for rule in result["implications"][:SHOWN_RULES]]
+    shown = result["implications"][:SHOWN_RULES]
+    # The basis repeats what every forgery shows in each premise, where it says nothing.
+    always = next((rule["conclusion"] for rule in shown if not any(rule["premise"].values())), {})
+    rows = []
+    for rule in shown:
+        premise = {
+            side: [one for one in checks if one not in always.get(side, ())]
+            for side, checks in rule["premise"].items()
+        }
+        rows.append([_rule({**rule, "premise": premise}, names), f"{rule['support']:,}"])
+    return rows
 
 
 def implications(analysis: Analysis) -> Finding:
@@ -219,7 +229,7 @@ def link(seizure: Seizure) -> Finding:
         else None
     )
     values = {"number": seizure.exhibit.number, "series": signature.series}
-    if found is None or found.log10_weight < math.log10(2):
+    if found is None or found.log10_weight < LEAST_SUPPORT:
         told = _("The checks on the document %(number)s do not support a link to %(series)s.")
         return Finding(
             conclusion=told % values, method=_mixture(), limits=_mixture_limits(), inconclusive=True

@@ -93,13 +93,14 @@ def forgeries_of(model: DocumentModel) -> Forgeries:
         table = Table(columns, 0, Register(len(columns)))
     later = model.signatures.filter(revision__gt=table.revision)
     if rows := sorted(later.values_list("pk", "marks", "state", "series", "seen_on", "revision")):
-        counted = [row for row in rows if is_forgery(row[2], row[1])]
+        withdrawn = {row[0] for row in rows if not is_forgery(row[2], row[1])}
+        counted = [row for row in rows if row[0] not in withdrawn]
         register = table.register.revised(
             [row[0] for row in counted],
             cells_of([row[1] for row in counted], columns),
             [row[3] or 0 for row in counted],
             [row[4].toordinal() if row[4] else 0 for row in counted],
-            [row[0] for row in rows if not is_forgery(row[2], row[1])],
+            list(withdrawn),
         )
         table = replace(table, revision=max(row[5] for row in rows), register=register, explorers={})
         # What a transaction has read may yet be rolled back.

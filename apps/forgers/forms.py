@@ -40,6 +40,10 @@ class SpecimensForm(Form):
     back = forms.FileField(label=_("Back"), required=False)
 
 
+class SizeForm(Form):
+    small = forms.BooleanField(label=_("As a thumbnail"), required=False)
+
+
 class CheckForm(Form):
     model = Check
     model_fields = ("name", "category", "instruction", "side", "x", "y", "width", "height")

@@ -307,6 +307,16 @@ class Seizure(CaseContent):
         return _("Seizure %(number)s") % {"number": self.exhibit.number}
 
     @property
+    def results(self) -> dict[str, str]:
+        """1, 0 or ? for each check, by its name."""
+        if self.signature is None:
+            return {}
+        return {
+            check.name: self.signature.mark(check)
+            for check in self.signature.document_model.checks.order_by("position")
+        }
+
+    @property
     def parent(self) -> Gated | None:
         return self.exhibit.case
 

@@ -3,6 +3,7 @@
 Every function that writes does so with the document model locked.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
@@ -20,6 +21,8 @@ from apps.forgers.models import DocumentModel, Seizure, Separation, Series, Sign
 from intaglio.errors import BadInput
 from intaglio.lattice.mixture import LIKELY
 
+LEAST_SUPPORT = math.log10(2)
+"""Below this weight a link would rest on the size of the series alone, and not on the checks."""
 TOLD_OF_A_MATCH = 50
 """A match is news to the owners of the series' latest seizures, not to all who ever met this forger."""
 
@@ -40,7 +43,7 @@ def place(user: User, forgeries: Forgeries, signature: Signature, barred: Sequen
     register, model = forgeries.register, forgeries.model
     mixture, groups = register.mixture(forgeries.rates, register.rows_of([signature.pk]), barred)
     links = mixture.place(forgeries.values(signature.marks)).links
-    if not links or links[0].probability <= LIKELY:
+    if not links or links[0].probability <= LIKELY or links[0].log10_weight < LEAST_SUPPORT:
         return
     group = int(groups[links[0].series])
     joining = [signature.pk] if group > 0 else [signature.pk, -group]

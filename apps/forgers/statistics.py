@@ -18,7 +18,7 @@ from intaglio import lattice
 from intaglio.lattice.signatures import Indices
 
 MOST_PERIODS = 12
-MASTERED_BELOW = 0.10
+MASTERED_BELOW = 0.05
 """Officers misjudge a few documents in a hundred, so a check that all forgers have mastered rarely reads 0."""
 FEWEST_EXAMINED, FEWEST_IN_A_PERIOD = 10, 5
 RECENT_DAYS = 365

@@ -94,7 +94,11 @@ PARTS = [
         button="none",
     ),
     Reading(
-        on=DocumentModel, slug="specimen/<slug:side>", title=_("A specimen"), read=document_models.specimen
+        on=DocumentModel,
+        slug="specimen/<slug:side>",
+        title=_("A specimen"),
+        form=forms.SizeForm,
+        read=document_models.specimen,
     ),
     Reading(
         on=DocumentModel, slug="card", title=_("Check card"), read=check_card, template="forgers/card.html"

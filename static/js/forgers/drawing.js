@@ -1,9 +1,10 @@
 // A lattice as SVG. Its looks are attributes, so the saved file needs no style sheet.
 
 import { coordCenter, decrossTwoLayer, graphConnect, layeringLongestPath, sugiyama, twolayerAgg } from "../../vendor/d3-dag/dist/d3-dag.esm.min.mjs";
+import { fill } from "./wording.js";
 
 const [INK, GREEN, RUST, GREY] = ["#16211f", "#14584c", "#a33b12", "#a9b5b1"];
-const [LINE, LETTER, MOST_LINES, MOST_LETTERS] = [14, 6.6, 4, 34];
+const [LINE, LETTER, MOST_LINES, MOST_LETTERS] = [14, 6.6, 5, 38];
 
 function element(name, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -21,21 +22,32 @@ export function resultsOf(node, view) {
   return [...node.label.lacks.flatMap((check) => named(check, "✕", "✓")), ...node.label.has.flatMap((check) => named(check, "✓", "✕"))];
 }
 
+/** In a neighbourhood, a node is best told by how it differs from the one in the middle. */
+export function captionOf(node, view, without) {
+  const focus = view.nodes.find((one) => one.id === view.focus);
+  if (!focus || !node.documents) return resultsOf(node, view);
+  const named = ({ intent }) => [...intent.lacks.map((check) => `✕ ${view.checks[check]}`), ...intent.has.map((check) => `✓ ${view.checks[check]}`)];
+  if (node === focus) return named(node);
+  const [own, middle] = [named(node), named(focus)];
+  const dropped = middle.filter((result) => !own.some((one) => one.slice(1) === result.slice(1)));
+  return [...own.filter((result) => !middle.includes(result)), ...dropped.map((result) => fill(without, { result }))];
+}
+
 export const documentsOf = (node) => (node.own_documents > 1 ? `${node.own[0]} +${node.own_documents - 1}` : (node.own[0] ?? ""));
 
 const cut = (line) => (line.length > MOST_LETTERS ? `${line.slice(0, MOST_LETTERS - 1)}…` : line);
 const widthOf = (lines) => LETTER * Math.max(0, ...lines.map((line) => line.length));
 
 /** As is the custom, results are written before their node, and documents after it. */
-function labelled(node, view) {
-  const results = resultsOf(node, view);
+function labelled(node, view, without) {
+  const results = captionOf(node, view, without);
   if (results.length > MOST_LINES) results.splice(MOST_LINES - 1, Infinity, `… +${results.length - MOST_LINES + 1}`);
   const radius = 5 + Math.min(7, Math.sqrt(node.own_documents));
   return { node, radius, before: results.map(cut), after: node.own_documents ? [cut(documentsOf(node))] : [] };
 }
 
 /** The nodes of each level, in an order with few crossings. */
-export function arrange(view) {
+export function arrange(view, without) {
   const places = view.nodes.map((_, place) => [place, place]);
   const graph = graphConnect().single(true)([...places, ...view.edges].map((pair) => pair.map(String)));
   const decross = decrossTwoLayer().order(twolayerAgg()).passes(view.nodes.length > 200 ? 4 : 16);
@@ -43,7 +55,7 @@ export function arrange(view) {
   const levels = [];
   for (const { data } of [...graph.nodes()].sort((one, other) => one.x - other.x)) {
     const node = view.nodes[data];
-    (levels[node.level] ??= []).push({ place: Number(data), ...labelled(node, view) });
+    (levels[node.level] ??= []).push({ place: Number(data), ...labelled(node, view, without) });
   }
   return levels;
 }

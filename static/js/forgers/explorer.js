@@ -1,7 +1,7 @@
 // The lattice explorer: choose a view, find a check or a document, open a concept.
 
 import { api } from "../intaglio.js";
-import { arrange, asFile, documentsOf, draw, position, resultsOf } from "./drawing.js";
+import { arrange, asFile, captionOf, documentsOf, draw, position, resultsOf } from "./drawing.js";
 import { pannable } from "./panning.js";
 import { fill } from "./wording.js";
 
@@ -23,7 +23,7 @@ function explore() {
       const query = { kind: controls.kind.value, scope: "", around: "", expanded: "", ...wanted };
       const answer = await api(`${words.view}?${new URLSearchParams(query)}`);
       if (turn !== latest) return;
-      [view, asked, levels] = [answer, query, arrange(answer)];
+      [view, asked, levels] = [answer, query, arrange(answer, words.without)];
       const [down, sideways] = [false, true].map((isSideways) => position(levels, isSideways, shape()));
       // Downwards is the custom, so it stays unless its labels would be much smaller.
       paint(camera.scaleFor(down.box) < Math.min(0.75, 0.8 * camera.scaleFor(sideways.box)) ? sideways : down);
@@ -37,7 +37,7 @@ function explore() {
   const shape = () => svg.clientWidth / svg.clientHeight;
 
   function nameOf(node) {
-    const own = [...resultsOf(node, view), documentsOf(node)].filter(Boolean);
+    const own = [...captionOf(node, view, words.without), documentsOf(node)].filter(Boolean);
     const all = [...node.intent.lacks.map((check) => `✕ ${view.checks[check]}`), ...node.intent.has.map((check) => `✓ ${view.checks[check]}`)];
     return `${(own.length ? own : all).join(", ").slice(0, 90) || words.everything} (${node.documents})`;
   }

@@ -72,7 +72,8 @@ function show() {
     if (round === "whose") foresee({ ...marks, [check]: "reproduced" });
   } else if (screen === "suspected") {
     find("reason").textContent = askedOf(check).querySelector("[data-name]").textContent;
-    find("expected").textContent = askedOf(check).querySelector("[data-instruction]").textContent;
+    const instruction = askedOf(check).querySelector("[data-instruction]").textContent;
+    find("expected").textContent = instruction && fill(find("expected").dataset.expected, { instruction });
   } else if (screen === "clear") {
     const [heading, skipped] = [find("none"), marked(marks, "unexamined").length];
     heading.textContent = skipped < made ? heading.dataset.passed : heading.dataset.none;

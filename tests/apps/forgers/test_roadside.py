@@ -102,6 +102,16 @@ def test_the_answer_says_where_the_signature_stands(world, model, marks, verdict
     assert found["headline"] in pages(world.officer).get(seizure.get_absolute_url()).text
 
 
+def test_a_large_series_does_not_draw_in_what_the_checks_do_not_support(world):
+    model, _ = load(world.examiner, "one.csv", table([ONE] * 200))
+    work()
+    for differing in range(1, 7):
+        marks = "".join("10"[int(mark)] for mark in ONE[:differing]) + ONE[differing:]
+        seizure = seize(world.officer, model, marks, case=world.case.pk)
+        assert all(link["log10_weight"] >= 0.3 for link in answer(world.officer, seizure)["links"])
+        post(world.examiner, f"seizures/{seizure.pk}/verdict", state="genuine")
+
+
 def test_the_worked_example_is_one_check_from_three_signatures(world):
     model, _ = load(world.examiner, "paper.csv", table(["1001", "1100", "1011", "0101"]))
     found = answer(world.officer, seize(world.officer, model, "1101"))

@@ -134,6 +134,14 @@ def test_a_timeline_names_the_fault_that_was_mended(world, model):
     assert f"{today.year} it reproduces “m3”" in changes[0]
 
 
+def test_a_dossier_offers_the_series_that_is_one_check_away(world):
+    mended = ONE[:2] + "1" + ONE[3:]
+    model, _ = load(world.examiner, "t.csv", table([ONE] * 25 + [mended] * 25 + [TWO] * 25))
+    work()
+    similar = get(world.examiner, f"series/{model.signatures.get(label='g1').series_id}/dossier")["similar"]
+    assert [(one["series"]["size"], one["differing"]) for one in similar] == [(25, ["m3"])]
+
+
 def test_a_link_goes_into_a_report_with_the_signatures_side_by_side(world, model):
     seize(world.outsider, model, ONE, seller="Elsewhereton")
     seizure = seize(world.officer, model, "0" + ONE[1:], case=world.case.pk)
