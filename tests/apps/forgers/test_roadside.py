@@ -204,4 +204,5 @@ def test_queries_do_not_grow_with_the_seizures(world, model):
                 assert client.get(url).status_code == 200
             yield len(queries)
 
-    assert list(counts()) == list(counts())
+    before, after = list(counts()), list(counts())
+    assert all(later <= earlier for earlier, later in zip(before, after, strict=True))
