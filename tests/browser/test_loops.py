@@ -20,7 +20,7 @@ def open_case(page, title):
 
 def examine(page, case, choice):
     page.goto(case)
-    page.get_by_role("button", name="Examine").click()
+    page.get_by_role("button", name="Examine", exact=True).click()
     page.get_by_role("link", name=choice).click()
 
 
