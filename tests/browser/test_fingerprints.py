@@ -16,7 +16,7 @@ def test_examiner_screens_prints_then_confirms_one_result_and_rejects_another(vi
     page.goto("/cases/open/")
     page.get_by_label("Title").fill("Two fingertips")
     page.get_by_role("button", name="Open a case").click()
-    page.get_by_role("button", name="Examine").click()
+    page.get_by_role("button", name="Examine", exact=True).click()
     page.get_by_role("link", name="Screen a person's ten fingerprints").click()
     assert usability_faults(page) == []
     page.get_by_label("All the prints at once").set_input_files(as_chosen(print_file("left", "thumb")))
