@@ -20,5 +20,10 @@ app.set_default()
 def start_heartbeat(sender: Any, **ignored: Any) -> None:
     from apps.analyses.health import beat, keep_doing
 
+    def heartbeat() -> None:
+        if os.environ.get("INTAGLIO_PARENT", str(os.getppid())) != str(os.getppid()):
+            os._exit(0)  # `serve` was killed, and the next one starts workers of its own.
+        beat(sender.hostname, queues)
+
     queues = [queue.name for queue in sender.task_consumer.queues]
-    threading.Thread(target=keep_doing, args=[lambda: beat(sender.hostname, queues)], daemon=True).start()
+    threading.Thread(target=keep_doing, args=[heartbeat], daemon=True).start()

@@ -29,10 +29,9 @@ def main() -> None:
     """Examine forged documents, handwriting, fingerprints and banknotes."""
 
 
-for command in (server.serve, server.worker, server.manage, upkeep.check):
-    main.add_command(command)
-for module in pkgutil.iter_modules(intaglio.commands.__path__, "intaglio.commands."):
-    for command in vars(import_module(module.name)).values():
+FIELDS = pkgutil.iter_modules(intaglio.commands.__path__, "intaglio.commands.")
+for module in [server, upkeep, *(import_module(field.name) for field in FIELDS)]:
+    for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)
 

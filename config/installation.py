@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-DEMONSTRATION_MARK = "DEMONSTRATION"
+LOOPBACK = ("127.0.0.1", "localhost")
 
 
 def data_folder(*, demonstration: bool = False) -> Path:

@@ -1,121 +1,126 @@
-"""`intaglio serve`: the web server, the workers and the sweeper of one machine."""
+"""The commands that run Intaglio: `serve` for one machine, and its parts for several. Django loads when one runs."""
 
 import os
 import signal
 import socket
-import subprocess
 import sys
-import threading
-import time
 from pathlib import Path
-from typing import Any
 
 import click
 
-from config.installation import DEMONSTRATION_MARK, data_folder
+from config.installation import data_folder
 from intaglio.errors import BadInput
 
-STOP_SECONDS = 3
+data_option = click.option(
+    "--data", type=click.Path(file_okay=False, path_type=Path), help="The data folder."
+)
+port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 
 
 @click.command()
 @click.option("--demo", is_flag=True, help="Fill a folder of its own with a made-up unit.")
-@click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
-@click.option("--data", type=click.Path(file_okay=False, path_type=Path), help="The data folder.")
+@port_option
+@data_option
 def serve(demo: bool, port: int, data: Path | None) -> None:
-    """Start Intaglio on this machine."""
+    """Start all of Intaglio on this machine."""
+    from config import startup
+
     folder = data.resolve() if data else data_folder(demonstration=demo)
-    listener = _listen(port)
-    os.environ["INTAGLIO_DATA"] = str(folder)
+    listener = _listen("127.0.0.1", port)
     os.environ.setdefault("INTAGLIO_URL", f"http://127.0.0.1:{port}")
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    signal.signal(signal.SIGTERM, lambda *ignored: sys.exit(0))
-
-    import waitress
-    from django.conf import settings
-    from django.core.management import call_command
-    from django.core.wsgi import get_wsgi_application
-
-    application = get_wsgi_application()
-    call_command("migrate", verbosity=0)
+    _stop_on_sigterm()
+    startup.load(folder)
+    startup.check_services()
+    startup.bring_up_to_date()
     greeting = _demonstration(folder) if demo else _first_link()
 
-    from apps.analyses import health
-    from apps.analyses.models import Worker
-    from apps.portal.parts import parts
+    from apps.analyses.health import forget_workers
+    from config import processes
 
-    Worker.objects.filter(name__endswith=f"@{socket.gethostname()}").delete()
-    workers = Workers(health.QUEUES)
+    forget_workers()
+    workers = processes.Workers()
     try:
-        threading.Thread(target=health.keep_doing, args=[workers.keep_running, 0.5], daemon=True).start()
-        for chore in parts(health.Chore):
-            threading.Thread(target=health.keep_doing, args=[chore.run], daemon=True).start()
-        click.echo(f"Intaglio is at {settings.PUBLIC_URL} with its data in {folder}\n{greeting}")
-        waitress.serve(application, sockets=[listener], threads=8, ident="Intaglio", _quiet=True)
+        processes.start_scheduler()
+        click.echo(f"Intaglio is at {os.environ['INTAGLIO_URL']} with its data in {folder}\n{greeting}")
+        processes.run_web(listener)
     finally:
         workers.stop()
 
 
-class Workers:
-    """One Celery worker for each queue, started again whenever it dies."""
+@click.command()
+@data_option
+def prepare(data: Path | None) -> None:
+    """Check the settings and migrate, before web and workers start."""
+    from config import startup
 
-    def __init__(self, queues: tuple[str, ...]) -> None:
-        self.queues = queues
-        self.processes: dict[str, subprocess.Popen[Any]] = {}
-        self.lock = threading.Lock()
+    startup.load(data)
+    startup.check_services()
+    startup.bring_up_to_date()
+    click.echo(_first_link() or "Ready.")
 
-    def keep_running(self) -> None:
-        with self.lock:
-            for queue in self.queues:
-                if queue not in self.processes or self.processes[queue].poll() is not None:
-                    command = [sys.executable, "-m", "config.cli", "worker", "--queue", queue]
-                    self.processes[queue] = subprocess.Popen(command, start_new_session=True)
 
-    def stop(self) -> None:
-        with self.lock:
-            self.queues = ()
-        for process in self.processes.values():
-            process.terminate()
-        deadline = time.monotonic() + STOP_SECONDS
-        for process in self.processes.values():
-            try:
-                process.wait(max(deadline - time.monotonic(), 0))
-            except subprocess.TimeoutExpired:  # Its analysis goes back to the queue when the lease runs out.
-                process.kill()
-                process.wait()
+@click.command()
+@host_option
+@port_option
+@data_option
+def web(host: str, port: int, data: Path | None) -> None:
+    """Run the web server alone, behind a TLS proxy."""
+    from config import startup
+
+    listener = _listen(host, port)
+    _stop_on_sigterm()
+    startup.load(data)
+
+    from config import processes
+
+    processes.run_web(listener)
 
 
 @click.command()
 @click.option(
     "--queue", "queues", multiple=True, type=click.Choice(["short", "long"]), default=["short", "long"]
 )
-def worker(queues: tuple[str, ...]) -> None:
-    """Run a Celery worker."""
+@data_option
+def worker(queues: tuple[str, ...], data: Path | None) -> None:
+    """Run one Celery worker."""
+    from config import startup
+
+    startup.load(data)
+
     from config.celery import app
 
     name = f"{'-'.join(queues)}-{os.getpid()}@%h"
-    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.worker_main(
-        ["--quiet", "worker", "--pool=solo", f"--queues={','.join(queues)}", f"--hostname={name}", *quiet]
-    )
+    alone = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", f"--queues={','.join(queues)}", f"--hostname={name}", *alone])
 
 
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": []})
-@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-def manage(arguments: tuple[str, ...]) -> None:
-    """Run one of Django's management commands."""
-    from django.core.management import execute_from_command_line
+@click.command()
+@data_option
+def scheduler(data: Path | None) -> None:
+    """Run the periodic chores, such as queueing lost work again."""
+    from config import startup
 
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    execute_from_command_line(["intaglio manage", *arguments])
+    _stop_on_sigterm()
+    startup.load(data)
+
+    from apps.analyses.health import beat, keep_doing
+    from config import processes
+
+    processes.start_scheduler()
+    keep_doing(lambda: beat(f"scheduler@{socket.gethostname()}", ["scheduler"]))
 
 
-def _listen(port: int) -> socket.socket:
+def _stop_on_sigterm() -> None:
+    signal.signal(signal.SIGTERM, lambda *ignored: sys.exit(0))
+
+
+def _listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        return socket.create_server((host, port))
     except OSError as error:
         raise BadInput(
-            f"Port {port} cannot be used ({os.strerror(error.errno or 0)}). Choose another with --port."
+            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
         ) from error
 
 
@@ -128,10 +133,10 @@ def _demonstration(folder: Path) -> str:
     if not settings.DEMONSTRATION:
         if User.objects.exists():
             raise BadInput(
-                f"{folder} holds a real installation. Give the demonstration a folder of its own with --data."
+                f"{folder} holds a real installation. Give the demonstration another folder with --data."
             )
-        click.echo("Making up the demonstration unit. This happens once.", err=True)
-        (folder / DEMONSTRATION_MARK).write_text("Everything in this folder is made up.\n")
+        click.echo("Making up the demonstration unit. This happens once, and can take a minute.", err=True)
+        settings.DEMONSTRATION_MARK.touch()
         settings.DEMONSTRATION = True
         settings.SECOND_FACTOR_REQUIRED = False
     lines = [f"  {one['username']:<14} password {one['password']}" for one in demonstration_accounts(folder)]

@@ -5,11 +5,20 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from tzlocal import get_localzone_name
 
-from config.installation import DEMONSTRATION_MARK, data_folder, secret_key
+from config.installation import LOOPBACK, data_folder, secret_key
 
 env = environ.Env()
+
+
+def whole_number(name: str, default: int) -> int:
+    text = env.str(name, "") or str(default)
+    if not text.isdecimal() or not int(text):
+        raise ImproperlyConfigured(f"{name} must be a whole number above 0, such as {default}")
+    return int(text)
+
 
 # A wheel carries the templates and static files inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
@@ -17,7 +26,8 @@ ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA = data_folder()
 DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
-DEMONSTRATION = (DATA / DEMONSTRATION_MARK).exists()
+DEMONSTRATION_MARK = DATA / "DEMONSTRATION"
+DEMONSTRATION = DEMONSTRATION_MARK.exists()
 SECRET_KEY = env.str("INTAGLIO_SECRET_KEY", "") or secret_key(DATA)
 DEBUG = False
 
@@ -60,6 +70,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "apps.portal.middleware.rate_limit",
+    "apps.portal.middleware.Outage",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -74,7 +86,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 PUBLIC_URL = env.str("INTAGLIO_URL", "http://127.0.0.1:8000").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
-ALLOWED_HOSTS = [_public.hostname or "", "127.0.0.1", "localhost"]
+ALLOWED_HOSTS = [_public.hostname or "", *LOOPBACK]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
@@ -99,7 +111,7 @@ DATABASES: dict[str, Any] = {
 if env.str("DATABASE_URL", ""):
     DATABASES["default"] = env.db()
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+if DATABASES["default"].get("ENGINE", "").endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         # Taking the write lock at the start lets writers wait their turn, where they would otherwise fail.
         "transaction_mode": "IMMEDIATE",
@@ -127,13 +139,23 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-LEASE_SECONDS = env.int("INTAGLIO_LEASE_SECONDS", 120)
+LEASE_SECONDS = whole_number("INTAGLIO_LEASE_SECONDS", 120)
 
-STORAGES = {
+STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "apps.documents.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 MEDIA_ROOT = DATA / "files"
+if S3_BUCKET := env.str("INTAGLIO_S3_BUCKET", ""):
+    # Required, so that boto3 never goes looking for keys or a cloud elsewhere on the network.
+    _s3 = {"endpoint_url": "ENDPOINT", "access_key": "ACCESS_KEY", "secret_key": "SECRET_KEY"}
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {option: env.str(f"INTAGLIO_S3_{name}") for option, name in _s3.items()}
+        | {"bucket_name": S3_BUCKET, "addressing_style": "path", "max_memory_size": 2**24}
+        | {"region_name": env.str("INTAGLIO_S3_REGION", "us-east-1")},
+    }
+REQUESTS_A_MINUTE = whole_number("INTAGLIO_REQUESTS_A_MINUTE", 12_000)
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
@@ -152,7 +174,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-SESSION_COOKIE_AGE = 60 * env.int("INTAGLIO_IDLE_MINUTES", 30)
+SESSION_COOKIE_AGE = 60 * whole_number("INTAGLIO_IDLE_MINUTES", 30)
 SECOND_FACTOR_REQUIRED = env.bool("INTAGLIO_SECOND_FACTOR", not DEMONSTRATION)
 ACCOUNT_ADAPTER = "apps.accounts.sign_in.ClosedSignUp"
 ACCOUNT_EMAIL_VERIFICATION = "none"
@@ -229,7 +251,8 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {"json": {"class": "config.logs.JsonLines"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.installation import serving
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -12,6 +14,14 @@ settings.load_profile("seeded")
 def data():
     """The folder of public reference data, for tests marked `data`."""
     return Path(os.environ["DATA"])
+
+
+@pytest.fixture(scope="session")
+def demonstration(tmp_path_factory):
+    """One running demonstration for all tests, none of which may depend on another's changes."""
+    with serving(tmp_path_factory.mktemp("served") / "demonstration", "--demo") as installation:
+        yield installation
+    assert "traceback" not in installation.log.read_text().lower()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.request import urlopen
 
+import requests
+
 PRODUCT_SETTINGS = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL", "INTAGLIO_")
 
 
@@ -25,6 +27,30 @@ class Installation:
         return next(
             one for one in json.loads((self.folder / "demo-accounts.json").read_text()) if one["role"] == role
         )
+
+
+class Caller:
+    """A program that uses the API with one of the demonstration's tokens."""
+
+    def __init__(self, installation, role):
+        self.url, self.session = installation.url, requests.Session()
+        self.session.headers["Authorization"] = f"Token {installation.account(role)['token']}"
+
+    def get(self, path, **query):
+        return self._answer(self.session.get(f"{self.url}/api/{path}/", params=query, timeout=120))
+
+    def post(self, path, files=None, **fields):
+        body = {"data": fields, "files": files} if files else {"json": fields}
+        return self._answer(self.session.post(f"{self.url}/api/{path}/", timeout=120, **body))
+
+    def _answer(self, response):
+        assert response.status_code == 200, f"{response.url}: {response.status_code} {response.text[:500]}"
+        return response.json() if response.headers["Content-Type"] == "application/json" else response.content
+
+
+def intaglio(*arguments, **settings):
+    command = [sys.executable, "-m", "config.cli", *map(str, arguments)]
+    return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=600)
 
 
 def free_port():

@@ -12,5 +12,6 @@ from config.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SECOND_FACTOR_REQUIRED = False
+REQUESTS_A_MINUTE = 10**6
 WHITENOISE_AUTOREFRESH = True  # Or every test client would list the static files first.
 TIME_ZONE = "Europe/Madrid"

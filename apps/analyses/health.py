@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, close_old_connections
+from django.db import Error, close_old_connections
+from django.db.models import QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from apps.analyses.models import Worker
+from apps.analyses.models import Analysis, Worker
 
 QUEUES = ("short", "long")
 BEAT_SECONDS = 5
@@ -45,10 +47,19 @@ def keep_doing(chore: Callable[[], None], seconds: float = BEAT_SECONDS) -> None
         time.sleep(seconds)
 
 
+def living_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=timezone.now() - SILENT_AFTER)
+
+
 def served_queues() -> set[str]:
-    return set(
-        Worker.objects.filter(seen_at__gt=timezone.now() - SILENT_AFTER).values_list("queue", flat=True)
-    )
+    return set(living_workers().values_list("queue", flat=True))
+
+
+def forget_workers() -> None:
+    """When one machine starts: those that ran before are gone, and what they held need not wait for its lease."""
+    Worker.objects.all().delete()
+    if not settings.REDIS_URL:
+        Analysis.objects.filter(state=Analysis.State.RUNNING).update(lease_until=timezone.now())
 
 
 @login_not_required
@@ -56,7 +67,7 @@ def served_queues() -> set[str]:
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
         up = {"database": True, "worker": served_queues() >= set(QUEUES)}
-    except DatabaseError:
+    except Error:
         up = {"database": False, "worker": False}
     response = JsonResponse(up, status=200 if all(up.values()) else 503)
     response._has_been_logged = True  # type: ignore[attr-defined]  # Whoever polls this reads the answer.

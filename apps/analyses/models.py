@@ -4,6 +4,7 @@ from typing import Any
 from django.apps import apps
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -11,7 +12,7 @@ from apps.accounts.models import User
 from apps.cases.models import Case, LaboratoryContent
 from apps.documents import files
 from apps.documents.models import StoredFile
-from apps.gate import ForceWide, Gated, Right, Viewer
+from apps.gate import ADMINISTRATORS, ALL_ROWS, NO_ROWS, ForceWide, Gated, Right, Viewer
 from intaglio.snapshots import Snapshot
 
 
@@ -121,18 +122,25 @@ class FrozenInput(models.Model):
         return self.name
 
 
-class Worker(models.Model):
+class Worker(Gated):
     """A worker's heartbeat on one queue."""
 
-    name = models.CharField(max_length=200)
-    queue = models.CharField(max_length=10)
-    seen_at = models.DateTimeField()
+    name = models.CharField(_("worker"), max_length=200)
+    queue = models.CharField(_("queue"), max_length=10)
+    seen_at = models.DateTimeField(_("last heard"))
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "queue"], name="one_heartbeat_a_queue")]
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("worker-status")
+
+    @classmethod
+    def allowed(cls, user: Viewer, right: Right) -> Q:
+        return ALL_ROWS if user.holds(ADMINISTRATORS) else NO_ROWS
 
 
 def snapshot_of(file: StoredFile) -> Snapshot:

@@ -49,8 +49,8 @@ def picture(user: User, analysis: Analysis, *, name: str) -> Download:
 
 
 def pictures_source(analysis: Analysis) -> str:
-    """The name under which its drawn pictures are kept among the derived files."""
-    return f"analysis-{analysis.pk:02d}"
+    """The name under which its drawn pictures are kept among the derived files. A restore can reuse an id."""
+    return f"analysis-{analysis.pk}-{analysis.requested_at.timestamp():.6f}"
 
 
 def as_data(finding: Finding, picture_url: Callable[[str], str]) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def record(
         unit_id=scope.unit_id or (user.unit_id if user else None),
         case_id=scope.case_id,
         exhibit_id=scope.exhibit_id,
-        administrative=subject is not None and subject._meta.app_label == "accounts",
+        administrative=subject._meta.app_label == "accounts" if subject else user is None,
     )
     erasable = None
     if details:

@@ -5,10 +5,11 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.analyses.health import Chore
+from apps.analyses.models import Worker
 from apps.audit.models import Entry
 from apps.cases.models import Case, Exhibit, Person
 from apps.gate import ADMINISTRATORS, LABORATORY, SUPERVISORS, Right
-from apps.oversight import bundling, disclosing, forms, ledger, retention, trail
+from apps.oversight import bundling, disclosing, forms, ledger, retention, system, trail
 from apps.oversight.models import Disclosure, Erasure
 from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
 from apps.reports.models import Report
@@ -312,4 +313,31 @@ DISCLOSURE = [
     ),
 ]
 
-PARTS = [*TRAIL, *RETENTION, *DISCLOSURE]
+SYSTEM = [
+    MenuItem(
+        title=_("System"),
+        route="worker-status",
+        icon="hdd-stack",
+        group="oversight",
+        roles=ADMINISTRATORS,
+        order=90,
+    ),
+    Resource(
+        model=Worker,
+        slug="workers",
+        fields=("name", "queue", "seen_at"),
+        columns=("name", "queue", "seen_at"),
+        roles=ADMINISTRATORS,
+        pages=False,
+    ),
+    Reading(
+        on=Worker,
+        slug="status",
+        title=_("Workers, queues and storage"),
+        roles=ADMINISTRATORS,
+        read=system.status,
+        template="oversight/system.html",
+    ),
+]
+
+PARTS = [*SYSTEM, *TRAIL, *RETENTION, *DISCLOSURE]

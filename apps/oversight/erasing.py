@@ -56,7 +56,7 @@ def erase(erasure: Erasure) -> None:
         files.erase(file)
     erased = StoredFile.objects.filter(erased_at__gte=started)
     # Pictures of other cases' analyses may have been drawn from a snapshot that is now retired.
-    pictures += map(pictures_source, Analysis.objects.filter(inputs__file__in=erased).only("pk"))
+    pictures += map(pictures_source, Analysis.objects.filter(inputs__file__in=erased).only("requested_at"))
     erasure.erased_files = sorted(erased.values_list("pk", flat=True))
     erasure.erased_searches = _searches_for(texts, names)
     erasure.save()

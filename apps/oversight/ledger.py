@@ -32,6 +32,15 @@ def keep_head() -> None:
         _write(HEAD, latest)
 
 
+def start_from(head: Head | None) -> None:
+    """After a restore the trail is rightly shorter than a surviving store remembers."""
+    default_storage.delete(HEAD)
+    if head:
+        _write(HEAD, head)
+    else:
+        keep_head()
+
+
 def note_erasure(note: dict[str, Any]) -> None:
     _write(f"{ERASURES}/{note['case']}.json", note)
 

@@ -1,8 +1,18 @@
+import logging
+import threading
+import time
+from collections import Counter
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 
 Handler = Callable[[HttpRequest], HttpResponse]
+log = logging.getLogger(__name__)
 
 
 def no_store(get_response: Handler) -> Handler:
@@ -14,3 +24,51 @@ def no_store(get_response: Handler) -> Handler:
         return response
 
     return respond
+
+
+def rate_limit(get_response: Handler) -> Handler:
+    """Counted in this process, so that it costs no round trip and works while Redis is away."""
+    counts: Counter[object] = Counter()
+    lock, minute = threading.Lock(), 0
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        nonlocal minute
+        caller = request.user.pk or (
+            request.headers.get("Authorization", "")[:80],
+            request.META.get("REMOTE_ADDR"),
+        )
+        now, second = divmod(int(time.time()), 60)
+        with lock:
+            if now != minute:
+                minute = now
+                counts.clear()
+            counts[caller] += 1
+            allowed = counts[caller] <= settings.REQUESTS_A_MINUTE
+        if allowed:
+            return get_response(request)
+        reason = _("More than %(most)d requests came from you in a minute. Wait, then go on.")
+        return _come_back(request, 429, reason % {"most": settings.REQUESTS_A_MINUTE}, 60 - second)
+
+    return respond
+
+
+class Outage(MiddlewareMixin):
+    """Say so when the database or the file store is away or full, where Django would call it our fault."""
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, OperationalError | InterfaceError | OSError):
+            return None
+        log.error("The database or the file store failed a request", exc_info=exception)
+        reason = _(
+            "The database or the file store is away or full. Try again shortly, and tell an administrator."
+        )
+        return _come_back(request, 503, reason, 10)
+
+
+def _come_back(request: HttpRequest, status: int, reason: str, seconds: int) -> HttpResponse:
+    headers = {"Retry-After": str(seconds)}
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": reason}, status=status, headers=headers)
+    return HttpResponse(
+        render_to_string("come_back.html", {"reason": reason}), status=status, headers=headers
+    )

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import open_page, sign_in
-from tests.installation import serving
 
 expect.set_options(timeout=120_000)  # A first analysis may have a kernel to compile.
 
@@ -16,13 +15,6 @@ def browser():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture(scope="package")
-def demonstration(browser, tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("browser") / "demonstration", "--demo") as installation:
-        yield installation
-    assert "Traceback" not in installation.log.read_text()
 
 
 @pytest.fixture

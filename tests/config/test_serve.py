@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -11,7 +9,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 import requests
 
-from tests.installation import environment, free_port, serving
+from tests.installation import free_port, intaglio, serving
 
 PASSWORD = "four unrelated words here"
 
@@ -71,11 +69,6 @@ def empty(tmp_path_factory):
             )
             yield installation
         provider.shutdown()
-
-
-def intaglio(*arguments, **settings):
-    command = [sys.executable, "-m", "config.cli", *map(str, arguments)]
-    return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=300)
 
 
 def test_the_printed_link_leads_to_an_administrator_who_must_add_a_second_factor(empty):

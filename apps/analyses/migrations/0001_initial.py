@@ -61,9 +61,9 @@ class Migration(migrations.Migration):
             name='Worker',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
-                ('queue', models.CharField(max_length=10)),
-                ('seen_at', models.DateTimeField()),
+                ('name', models.CharField(max_length=200, verbose_name='worker')),
+                ('queue', models.CharField(max_length=10, verbose_name='queue')),
+                ('seen_at', models.DateTimeField(verbose_name='last heard')),
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('name', 'queue'), name='one_heartbeat_a_queue')],

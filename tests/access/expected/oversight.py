@@ -1,3 +1,5 @@
+from apps.analyses.health import beat
+from apps.analyses.models import Worker
 from apps.audit.models import Entry
 from apps.oversight import disclosing, retention
 from tests.access.who import (
@@ -15,7 +17,9 @@ from tests.world import SECRET
 
 def build(world):
     report = released_report(world)
+    beat("one", ["short"])
     return {
+        "worker": Worker.objects.get(),
         "entry": Entry.objects.filter(case_id=world.case.pk).first(),
         "erasure": retention.request_erasure(world.officer, world.case, ground="ordered"),
         "report-disclose": report,
@@ -24,6 +28,7 @@ def build(world):
 
 
 EXPECTED = {
+    "worker-list worker-detail worker-status": ADMINISTRATOR,
     "entry-list entry-export": ANY_SUPERVISOR | ADMINISTRATOR,
     "entry-detail case-retention erasure-approve erasure-refuse disclosure-approve disclosure-refuse": SUPERVISOR,
     "case-request-erasure erasure-detail report-disclose": THE_CASE,  # The services narrow who may ask.

@@ -1,9 +1,14 @@
+import errno
+from types import SimpleNamespace
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.cases import services
-from tests.world import api, pages
+from apps.documents.storage import DurableStorage
+from apps.portal import middleware
+from tests.world import api, pages, picture
 
 
 def test_the_second_of_two_editors_is_told_and_keeps_their_text(world):
@@ -73,3 +78,22 @@ def test_queries_do_not_grow_with_the_rows(world, url):
             sum("django_session" not in query["sql"] and "SAVEPOINT" not in query["sql"] for query in queries)
         )
     assert counts[1] == counts[2]
+
+
+def test_a_caller_past_the_rate_is_told_when_to_come_back(world, settings, monkeypatch):
+    settings.REQUESTS_A_MINUTE = 3
+    monkeypatch.setattr(middleware, "time", SimpleNamespace(time=lambda: 6015))
+    client = api(world.officer)
+    answers = [client.get("/api/units/") for _ in range(4)]
+    assert [answer.status_code for answer in answers] == [200, 200, 200, 429]
+    assert answers[-1]["Retry-After"] == "45"
+
+
+def test_a_full_store_is_named_and_nothing_is_recorded(world, monkeypatch):
+    def full(*given):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(DurableStorage, "_save", full)
+    answer = pages(world.officer).post(f"/exhibits/{world.exhibit.pk}/add-files/", {"files": picture()})
+    assert (answer.status_code, "away or full" in answer.text) == (503, True)
+    assert not world.exhibit.documents.exists()

@@ -1,0 +1,136 @@
+"""Getting an installation ready: its settings checked, its database current."""
+
+import os
+import sqlite3
+import uuid
+import zoneinfo
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from config.installation import LOOPBACK
+from intaglio.errors import BadInput
+
+
+def load(data: Path | None = None) -> None:
+    """Set Django up, or name the settings that are wrong."""
+    if data:
+        os.environ["INTAGLIO_DATA"] = str(data.resolve())
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    try:
+        faults = list(_setting_faults())
+    except ImproperlyConfigured as error:
+        faults = [f"{error}."]
+    except OSError as error:
+        faults = [f"The data folder cannot be written ({error}). Name another with --data or INTAGLIO_DATA."]
+    _refuse(faults)
+    django.setup()
+
+
+def load_existing(data: Path | None) -> None:
+    if data and not data.is_dir():
+        raise BadInput(f"There is no folder {data}.")
+    load(data)
+    _refuse(list(_database_faults()))
+    if "audit_entry" not in connection.introspection.table_names():
+        raise BadInput("There is no installation here. Name its folder with --data, or set DATABASE_URL.")
+
+
+def check_services() -> None:
+    _refuse([*_database_faults(), *_redis_faults(), *_store_faults(), *_seal_faults()])
+
+
+def bring_up_to_date() -> None:
+    from apps.oversight.erasing import erase_again
+
+    executor = MigrationExecutor(connection)
+    applied, known = executor.loader.applied_migrations, executor.loader.graph.nodes
+    ours = {app for app, _ in known}
+    if any(name not in known for name in applied if name[0] in ours):
+        raise BadInput(
+            "This database was upgraded by a newer Intaglio. Install that release, or restore a backup."
+        )
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if applied and connection.vendor == "sqlite":
+            click.echo(f"Upgrading. The database as it was is kept in {_copy_database()}", err=True)
+        call_command("migrate", verbosity=0, skip_checks=True)
+    erase_again()  # In case someone put an older copy of the database back.
+
+
+def _copy_database() -> Path:
+    copy: Path = settings.DATA / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+    with closing(sqlite3.connect(copy)) as target:
+        connection.connection.backup(target)
+    return copy
+
+
+def _refuse(faults: list[str]) -> None:
+    if faults:
+        raise BadInput("\n".join(faults))
+
+
+def _setting_faults() -> Iterator[str]:
+    url = urlsplit(settings.PUBLIC_URL)
+    if url.scheme not in ("http", "https") or not url.hostname or url.path or url.query:
+        yield "INTAGLIO_URL must be the address that people open, with no path, such as https://intaglio.example."
+    elif url.scheme == "http" and url.hostname not in LOOPBACK:
+        yield "INTAGLIO_URL must begin with https:// once Intaglio leaves this machine. Put a TLS proxy in front."
+    if settings.DATABASES["default"].get("ENGINE", "").rpartition(".")[2] not in ("sqlite3", "postgresql"):
+        yield "DATABASE_URL must look like postgresql://user:password@host/database."
+    if settings.REDIS_URL and urlsplit(settings.REDIS_URL).scheme not in ("redis", "rediss"):
+        yield "REDIS_URL must look like redis://:password@host:6379/0."
+    if len(settings.SECRET_KEY) < 50:
+        yield "INTAGLIO_SECRET_KEY needs at least 50 random characters. Leave it unset to have one generated."
+    try:
+        zoneinfo.ZoneInfo(settings.TIME_ZONE)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        yield "INTAGLIO_TIME_ZONE must name a time zone, such as Europe/Madrid."
+    if not (settings.ASSETS / "static" / "vendor").is_dir():
+        yield "The browser libraries are missing. Run `make install`, or install Intaglio again."
+
+
+def _database_faults() -> Iterator[str]:
+    try:
+        connection.ensure_connection()
+    except DatabaseError as error:
+        cause = str(error).splitlines()[0]
+        yield f"The database cannot be reached ({cause}). Check DATABASE_URL, and that the server runs."
+
+
+def _redis_faults() -> Iterator[str]:
+    if settings.REDIS_URL:
+        import redis
+
+        try:
+            redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=5).ping()
+        except redis.RedisError as error:
+            yield f"Redis cannot be reached ({error}). Check REDIS_URL, and that the server runs."
+
+
+def _store_faults() -> Iterator[str]:
+    try:
+        default_storage.delete(default_storage.save(f"derived/probe-{uuid.uuid4()}", ContentFile(b"probe")))
+    except Exception as error:  # The disk and S3 have no error in common.
+        cure = (
+            "Check INTAGLIO_S3_BUCKET, its endpoint and keys."
+            if settings.S3_BUCKET
+            else "Check its space and owner."
+        )
+        yield f"The file store cannot be written ({error}). {cure}"
+
+
+def _seal_faults() -> Iterator[str]:
+    if settings.SEAL_FILE and not Path(settings.SEAL_FILE).is_file():
+        yield "INTAGLIO_SEAL_FILE names no file. Give the path of a PKCS #12 file, or leave it unset."

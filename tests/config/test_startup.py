@@ -1,0 +1,42 @@
+import json
+import logging
+import sys
+
+import pytest
+from django.test import RequestFactory
+
+from config.logs import JsonLines
+from tests.installation import free_port, intaglio
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("INTAGLIO_URL", "intaglio.example"),
+        ("INTAGLIO_URL", "http://intaglio.example"),
+        ("INTAGLIO_IDLE_MINUTES", "half an hour"),
+        ("INTAGLIO_TIME_ZONE", "Madrid"),
+        ("INTAGLIO_SECRET_KEY", "short"),
+        ("DATABASE_URL", "mysql://127.0.0.1/cases"),
+        ("DATABASE_URL", "postgresql://user:Zq7secret@127.0.0.1:{port}/cases"),
+        ("REDIS_URL", "redis://:Zq7secret@127.0.0.1:{port}/0"),
+        ("INTAGLIO_SEAL_FILE", "nowhere.p12"),
+    ],
+)
+def test_a_wrong_setting_is_named_and_its_password_is_not(tmp_path, name, value):
+    refused = intaglio("prepare", "--data", tmp_path, **{name: value.format(port=free_port())})
+    assert (refused.returncode, name in refused.stderr) == (2, True), refused.stderr
+    assert "Zq7secret" not in refused.stderr
+
+
+def test_a_log_line_is_json_and_quotes_neither_address_nor_error():
+    try:
+        raise ValueError("Key (name)=(Muñoz) already exists")
+    except ValueError:
+        record = logging.LogRecord(
+            "django.request", 40, "", 0, "%s: %s", ("Failed", "/?q=Muñoz"), sys.exc_info()
+        )
+    record.request, record.status_code = RequestFactory().get("/Muñoz/?q=Muñoz"), 500
+    line = json.loads(JsonLines().format(record))
+    assert (line["status"], line["error"], len(line["traceback"])) == (500, "builtins.ValueError", 1)
+    assert "Mu" not in str(line)
