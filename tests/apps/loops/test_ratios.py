@@ -3,13 +3,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.analyses import services as analyses
 from apps.analyses.findings import kind_of, offers_in
-from apps.analyses.models import Analysis
+from apps.analyses.models import Analysis, snapshot_of
 from apps.audit.models import Entry
-from apps.cases.erasure import BeforeErasure
 from apps.cases.services import add_person
+from apps.documents.models import StoredFile
 from apps.loops import backgrounds, ratios, sets
-from apps.loops.models import LikelihoodRatio
-from apps.portal.parts import parts
+from apps.loops.models import Background, LikelihoodRatio, Loop
+from apps.oversight import retention
 from apps.writers import services as writers
 from apps.writers.models import Shortlisting
 from intaglio import loops
@@ -31,6 +31,11 @@ def finished(ratio):
     ratio.refresh_from_db()
     assert ratio.analysis.state == "done", ratio.analysis.failure
     return ratio.analysis
+
+
+def erase(case, asker, supervisor):
+    asked = retention.request_erasure(asker, case, ground="ordered")
+    retention.approve_erasure(supervisor, asked, case_number=case.number)
 
 
 def is_stale(analysis):
@@ -227,9 +232,7 @@ def test_erasing_a_writer_retires_what_holds_them_and_old_findings_still_show(
     )
     analysis = finished(ratio)
     with django_capture_on_commit_callbacks(execute=True):
-        for part in parts(BeforeErasure):
-            part.erase(collection.case)
-        collection.case.writers.all().delete()
+        erase(collection.case, world.outsider, world.account("second", "supervisor", unit=world.elsewhere))
     erased = analysis.inputs.filter(file__erased_at__isnull=False)
     assert set(erased.values_list("name", flat=True)) == {"reference", "background"}
     client = pages(world.examiner)
@@ -238,6 +241,21 @@ def test_erasing_a_writer_retires_what_holds_them_and_old_findings_still_show(
     assert "out of date" in page
     assert "One of its writers was erased" in client.get(collection.background.get_absolute_url()).text
     assert api(world.examiner).post(f"/api/likelihood-ratios/{ratio.pk}/again/").status_code == 400
+
+
+def test_erasing_the_asking_case_leaves_the_background_whole(
+    world, collection, django_capture_on_commit_callbacks
+):
+    questioned, known = (writer(world.examiner, world.case, crops(30, seed=seed)) for seed in (1, 2))
+    finished(
+        ratios.of_writers(world.examiner, world.case, questioned_writer=questioned, known_writer=known.pk)
+    )
+    with django_capture_on_commit_callbacks(execute=True):
+        erase(world.case, world.officer, world.supervisor)
+    assert (LikelihoodRatio.objects.count(), Loop.objects.count()) == (0, 50)
+    kept = StoredFile.objects.filter(erased_at=None, media_type="application/x-npz")
+    assert kept.count() == len(collection.writers) + 1
+    assert len(snapshot_of(Background.objects.get(state="ready").file)["areas"]) == 50
 
 
 def test_a_retired_background_is_not_used_again(world, halves):
