@@ -15,7 +15,7 @@ def examine(page, what):
     page.goto("/cases/open/")
     page.get_by_label("Title").fill("Notes from a till")
     page.get_by_role("button", name="Open a case").click()
-    page.get_by_role("button", name="Examine").click()
+    page.get_by_role("button", name="Examine", exact=True).click()
     page.get_by_role("link", name=what).click()
 
 
@@ -28,7 +28,8 @@ def test_examiner_imports_a_table_and_judges_a_note_against_it(visit):
     page.get_by_label("Denomination").fill("5")
     faults = usability_faults(page)
     page.get_by_role("button", name="Import").click()
-    expect(page.get_by_role("heading", level=1)).to_contain_text("XXX 5")
+    expect(page.locator(".answer")).to_contain_text("did best of the three")
+    expect(page.get_by_role("img", name="Map of the set")).to_be_visible()
     name = page.get_by_role("heading", level=1).inner_text()
 
     examine(page, "Judge a banknote from measurements")

@@ -7,6 +7,7 @@ from functools import partial
 from django.db.models import Count
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from apps.analyses.findings import Block, Finding, Offer, Table, Text
 from apps.analyses.models import Analysis
@@ -99,17 +100,22 @@ def _serials(case: Case) -> Finding:
             one["serial"],
         )
     )
-    conclusion = _(
-        "Serial numbers recorded: %(all)d. On more than one note: %(repeated)d. Not valid: %(invalid)d."
-    )
-    conclusion %= {"all": len(serials), "repeated": repeated, "invalid": invalid}
+    conclusion = _("No serial number of this case is recorded in another case.")
     if others := sorted({other for cases in elsewhere.values() for other in cases}):
-        conclusion += " " + _("Also on notes of %(cases)s: %(count)d.") % {
-            "cases": _some(others),
-            "count": len(elsewhere),
-        }
-    else:
-        conclusion += " " + _("None is recorded in another case.")
+        conclusion = ngettext(
+            "One serial number of this case is also on notes of %(cases)s.",
+            "%(count)d serial numbers of this case are also on notes of %(cases)s.",
+            len(elsewhere),
+        ) % {"cases": _some(others), "count": len(elsewhere)}
+    if repeated:
+        conclusion += " " + ngettext(
+            "One number is on several notes of this case.",
+            "%(count)d numbers are each on several notes of this case.",
+            repeated,
+        ) % {"count": repeated}
+    if invalid:
+        wording = ngettext("One number is not valid.", "%(count)d numbers are not valid.", invalid)
+        conclusion += " " + wording % {"count": invalid}
     rows = [
         [
             f"{one['currency']} {one['serial']}",

@@ -138,10 +138,7 @@ def _nearest(reference: BanknoteSet, nearest: Sequence[Data]) -> Table:
 def _reasons(note: Data) -> Text:
     tree = note["tree"]
     lines = [f"{index}. {step['text']}." for index, step in enumerate(tree["steps"], 1)]
-    lines.append(
-        _("Of the reference notes with the same answers, %(genuine)d are genuine and %(forged)d forged.")
-        % tree
-    )
+    lines.append(_("Reference notes with the same answers: %(genuine)d genuine, %(forged)d forged.") % tree)
     if note["verdict"] == "inconclusive":
         lines.append(_("A tree answers for any note, however strange, so this is no verdict."))
     elif tree["says"] != note["verdict"]:

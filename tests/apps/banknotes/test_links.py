@@ -1,11 +1,14 @@
+import pypdfium2
 import pytest
 
 from apps.analyses.findings import offers_in
 from apps.analyses.models import Analysis
 from apps.banknotes import likeness
 from apps.cases.services import open_case
+from apps.oversight.erasing import erase
+from apps.reports.drafting import draft
 from tests.banknotes import FORGED, GENUINE, OTHER_FORGED, get, import_set, refusal, send, table
-from tests.world import SECRET, api, pages, work
+from tests.world import SECRET, api, body, pages, work
 
 
 @pytest.fixture
@@ -110,10 +113,29 @@ def test_erasure_reaches_the_measurements_that_another_case_froze(world, elsewhe
     import_set(api(world.examiner))
     judge(world.examiner, world.case, FORGED)
     judge(world.outsider, elsewhere, [9.9, 0.2])
-    likeness.forget(world.case)
+    record(world.officer, world.case, "A1")
+    record(world.outsider, elsewhere, "A1")
+    erase(world.case.erasures.create(requested_by=world.officer, decided_by=world.supervisor, state="done"))
+    assert links(world.outsider, elsewhere) == []
+    assert Analysis.objects.get(case=elsewhere, method="banknotes.classify").is_recomputable
     theirs = Analysis.objects.get(case=elsewhere, method=likeness.METHOD)
     assert not theirs.is_recomputable
     assert (
         world.case.number
         in get(api(world.outsider), f"analyses/{theirs.pk}/finding")["finding"]["conclusion"]
     )
+
+
+def test_report_prints_verdicts_clusters_and_serials(world, elsewhere):
+    import_set(api(world.examiner))
+    record(world.outsider, elsewhere, "A1")
+    judge(world.outsider, elsewhere, [9.9, 0.2])
+    send(api(world.examiner), f"cases/{world.case.pk}/judge-banknote", measurements=FORGED, serial="A1")
+    work()
+    keys = [offer.key for offer in offers_in(world.case)]
+    report = draft(world.examiner, world.case, findings=keys, title="Banknotes")
+    pdf = body(api(world.examiner).get(f"/api/reports/{report.pk}/draft/"))
+    pages_of_text = (page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf))
+    text = " ".join(" ".join(pages_of_text).split())
+    for words in ("/2: forged.", "measure like forged notes of", "is also on notes of"):
+        assert words in text
