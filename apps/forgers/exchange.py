@@ -192,8 +192,14 @@ def _follow(model: DocumentModel, offered: dict[Shared, str]) -> int:
         if is_remarked or one.state != signature.state:
             if is_remarked:
                 series.leave(model, [signature])
-            values = {"marks": marks, "state": one.state} if one.marks else {"marks": "", "seen_on": None}
-            revise(model, [signature.pk], 1, **values)
+            revise(
+                model,
+                [signature.pk],
+                1,
+                marks=marks if one.marks else "",
+                state=one.state,
+                seen_on=one.seen_on,
+            )
             changed += 1
     return changed
 

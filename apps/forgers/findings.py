@@ -101,7 +101,9 @@ def rules(analysis: Analysis) -> list[list[str]]:
     names = analysis.parameters["names"]
     shown = result["implications"][:SHOWN_RULES]
     # The basis repeats what every forgery shows in each premise, where it says nothing.
-    always = next((rule["conclusion"] for rule in shown if not any(rule["premise"].values())), {})
+    always: dict[str, list[int]] = next(
+        (rule["conclusion"] for rule in shown if not any(rule["premise"].values())), {}
+    )
     rows = []
     for rule in shown:
         premise = {

@@ -107,7 +107,7 @@ class NewSeizureForm(SeizureForm):
     case = forms.ModelChoiceField(
         Case.objects.all(), label=_("Case"), required=False, widget=forms.HiddenInput
     )
-    photos = FilesField(label=_("Photographs"), required=False)  # type: ignore[assignment]
+    photos = FilesField(label=_("Photographs"), required=False)
 
     def prepare(self) -> None:
         for field in self.fields.values():
@@ -137,7 +137,7 @@ class VerdictForm(MarksForm):
         self.initial = {"state": seizure.state, "grounds": seizure.grounds}
         for name, mark in (("reproduced", "1"), ("failed", "0")):
             self.narrow(name, checks)
-            self.initial[name] = [check.pk for check in checks if signature.mark(check) == mark]  # type: ignore[index]
+            self.initial[name] = [check.pk for check in checks if signature.mark(check) == mark]
 
 
 class RestateForm(Form):

@@ -67,7 +67,7 @@ def accuracy(forgeries: Forgeries) -> list[dict[str, Any]]:
         }
         for column, (check, some, total) in enumerate(zip(forgeries.checks, failed, examined, strict=True))
     ]
-    return sorted(rows, key=lambda row: -(row["failed"] / row["examined"] if row["examined"] else -1))  # type: ignore[operator]
+    return sorted(rows, key=lambda row: -(row["failed"] / row["examined"] if row["examined"] else -1))
 
 
 def correctness(forgeries: Forgeries) -> dict[str, Any]:

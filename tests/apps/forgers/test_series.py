@@ -7,7 +7,7 @@ from django.utils import timezone
 from apps.analyses.findings import offers_in
 from apps.analyses.models import Analysis
 from apps.audit.models import Entry
-from apps.forgers import forgeries, seizures
+from apps.forgers import forgeries
 from apps.forgers.models import Series, Signature
 from tests.seizing import ONE, THREE, TWO, answer, get, load, post, refusal, results, seize, table
 from tests.world import SECRET, api, pages, work
@@ -157,8 +157,8 @@ def test_erasure_takes_the_signature_and_the_snapshots_that_hold_it(world, model
     older = Analysis.objects.earliest("pk")
     seizure = seize(world.officer, model, ONE, case=world.case.pk)
     recompute(world, model)
-    seizures.erase(world.case)
-    seizure.delete()
+    asked = post(world.officer, f"cases/{world.case.pk}/request-erasure", ground="ordered")
+    post(world.supervisor, f"erasures/{asked['id']}/approve", case_number=world.case.number)
     erased = Signature.objects.get(pk=seizure.signature_id)
     assert (erased.marks, erased.seen_on, erased.series) == ("", None, None)
     assert get(world.examiner, f"document-models/{model.pk}/statistics")["documents"] == 9
