@@ -1,40 +1,54 @@
-"""The URL table, made from the parts."""
+"""The URL table, made from the parts. Routes are grouped by resource, so a request is tried against few of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
 
 from django.contrib.auth.decorators import login_not_required
-from django.urls import URLPattern, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from apps.portal import api, pages
-from apps.portal.parts import Action, Endpoint, Reading, Resource, Route, parts, resource_of
+from apps.portal.parts import Action, Reading, Resource, Route, parts
 
 
-def page_routes() -> list[URLPattern]:
-    routes = [path("", pages.home, name="home"), *(route.pattern for route in parts(Route))]
-    for resource in parts(Resource):
-        if resource.pages:
-            name, given = resource.model._meta.model_name, {"resource": resource}
-            routes.append(path(f"{resource.slug}/", pages.list_page, given, name=f"{name}-list"))
-            routes.append(path(f"{resource.slug}/<int:pk>/", pages.detail_page, given, name=f"{name}-detail"))
-    for action in parts(Action):
-        routes.append(path(_address(action), pages.action_page, {"action": action}, name=action.name))
-    for reading in parts(Reading):
-        if reading.template:
-            routes.append(
-                path(_address(reading), pages.reading_page, {"reading": reading}, name=reading.name)
-            )
-    return routes
+def page_routes() -> list[URLPattern | URLResolver]:
+    own = [path("", pages.home, name="home"), *(route.pattern for route in parts(Route))]
+    return [
+        *own,
+        *(path(f"{resource.slug}/", include(list(_pages(resource)))) for resource in parts(Resource)),
+    ]
 
 
-def api_routes() -> list[URLPattern]:
-    views = [(_address(action), api.action_view(action), action.name) for action in parts(Action)]
-    views += [(_address(reading), api.reading_view(reading), reading.name) for reading in parts(Reading)]
-    for resource in parts(Resource):
-        name = resource.model._meta.model_name
-        views.append((f"{resource.slug}/", api.list_view(resource), f"{name}-list"))
-        views.append((f"{resource.slug}/<int:pk>/", api.detail_view(resource), f"{name}-detail"))
+def api_routes() -> list[URLResolver]:
+    return [path(f"{resource.slug}/", include(list(_api(resource)))) for resource in parts(Resource)]
+
+
+def _pages(resource: Resource) -> Iterator[URLPattern]:
+    name = resource.model._meta.model_name
+    if resource.pages:
+        yield path("", pages.list_page, {"resource": resource}, name=f"{name}-list")
+        yield path("<int:pk>/", pages.detail_page, {"resource": resource}, name=f"{name}-detail")
+    for address, endpoint in _endpoints(resource):
+        if isinstance(endpoint, Action):
+            yield path(address, pages.action_page, {"action": endpoint}, name=endpoint.name)
+        elif endpoint.template:
+            yield path(address, pages.reading_page, {"reading": endpoint}, name=endpoint.name)
+
+
+def _api(resource: Resource) -> Iterator[URLPattern]:
+    name = resource.model._meta.model_name
+    views = [
+        ("", api.list_view(resource), f"{name}-list"),
+        ("<int:pk>/", api.detail_view(resource), f"{name}-detail"),
+    ]
+    for address, endpoint in _endpoints(resource):
+        view = api.action_view(endpoint) if isinstance(endpoint, Action) else api.reading_view(endpoint)
+        views.append((address, view, endpoint.name))
     # The API answers 401 by itself, where a page would redirect.
-    return [path(address, login_not_required(view), name=name) for address, view, name in views]
+    return (path(address, login_not_required(view), name=name) for address, view, name in views)
 
 
-def _address(endpoint: Endpoint) -> str:
-    row = "<int:pk>/" if endpoint.roles is None else ""
-    return f"{resource_of(endpoint.on).slug}/{row}{endpoint.slug}/"
+def _endpoints(resource: Resource) -> Iterator[tuple[str, Action | Reading]]:
+    endpoints: list[Action | Reading] = [*parts(Action), *parts(Reading)]
+    for endpoint in endpoints:
+        if endpoint.on is resource.model:
+            yield f"{'<int:pk>/' if endpoint.roles is None else ''}{endpoint.slug}/", endpoint
