@@ -18,6 +18,7 @@ from apps.writers.samples import label_for
 from apps.writers.services import add_writer
 from intaglio import handwriting, images, loops
 from intaglio.errors import BadInput
+from intaglio.handwriting.cutting import MOST_PIXELS
 
 Uploads = Sequence["File[Any]"]
 
@@ -74,7 +75,9 @@ def _check(crops: Uploads, dpi: float | None, light_ink: bool) -> None:
     faults, usable = [], False
     for crop in crops:
         try:
-            recorded = images.describe(source_of(crop), crop.name).dpi
+            seen = images.describe(source_of(crop), crop.name)
+            if seen.pages > 1 or seen.width * seen.height > MOST_PIXELS:
+                raise BadInput(_("It is a whole scan. Add it as handwriting, and cut its letters there."))
             if not usable:
                 grey = images.read_image(source_of(crop), crop.name).grey
                 handwriting.describe(~grey if light_ink else grey)
@@ -82,7 +85,7 @@ def _check(crops: Uploads, dpi: float | None, light_ink: bool) -> None:
         except BadInput as error:
             faults.append(str(error) if str(crop.name) in str(error) else f"{crop.name}: {error}")
             continue
-        if dpi is None and loops.plausible_dpi(recorded) is None:
+        if dpi is None and loops.plausible_dpi(seen.dpi) is None:
             message = _("%(file)s records no plausible resolution. State it, and choose the crops again.")
             raise BadInput(message % {"file": crop.name})
     if not usable:

@@ -61,6 +61,19 @@ def test_crops_are_weighed_and_a_loop_left_out_is_reported(visit):
     assert faults == []
 
 
+def test_a_ranked_writer_of_another_case_goes_on_to_a_ratio(visit):
+    page = visit("examiner", phone=True)
+    page.goto("/cases/?q=Anonymous+letter+Rook")
+    page.get_by_role("link", name="Anonymous letter to the Rook Hotel").click()
+    page.get_by_role("link", name=re.compile("^Known writers ranked")).last.click()
+    runner_up = page.locator("details.candidate").nth(1)
+    runner_up.locator("summary").click()
+    runner_up.get_by_role("link", name="Likelihood ratio").click()
+    page.get_by_role("button", name="Weigh the loops").click()
+    expect(page.locator(".answer")).to_contain_text("found by a database search")
+    assert usability_faults(page) == []
+
+
 @pytest.mark.data
 def test_half_of_marquiss_writer_1_supports_the_other_half_and_not_writer_2(visit, data):
     page = visit("examiner")

@@ -1,5 +1,9 @@
+import io
+
+import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
 
 from apps.analyses import services as analyses
 from apps.analyses.findings import kind_of, offers_in
@@ -23,7 +27,7 @@ from tests.apps.loops.invented import (
     weigh,
     writer,
 )
-from tests.world import SECRET, api, body, pages
+from tests.world import SECRET, api, body, pages, picture
 
 
 def finished(ratio):
@@ -72,12 +76,19 @@ def test_uploaded_crops_go_straight_to_a_ratio(world, collection):
     assert "support for the same writer" in pages(world.examiner).get(world.case.get_absolute_url()).text
 
 
-def test_crops_without_a_plausible_resolution_are_asked_for_one_and_nothing_is_kept(world, collection):
-    sent = {"questioned_crops": crops(1, dpi=(400, 400)), "known_crops": crops(2, dpi=(72, 72))}
-    answer = api(world.examiner).post(
-        f"/api/cases/{world.case.pk}/ratio-from-crops/", sent, format="multipart"
-    )
-    assert "2-0-0.png records no plausible resolution" in answer.json()["non_field_errors"][0]
+def test_crops_that_cannot_be_used_are_refused_and_nothing_is_kept(world, collection):
+    scan = io.BytesIO()
+    Image.new("L", (50, 50)).save(scan, "TIFF", save_all=True, append_images=[Image.new("L", (50, 50))])
+    for known, said in (
+        (crops(2, dpi=(72, 72)), "2-0-0.png records no plausible resolution"),
+        ([SimpleUploadedFile("pages.tif", scan.getvalue())], "pages.tif: It is a whole scan"),
+        ([picture(np.full((40, 40), 255, np.uint8), "blank.png")], "blank.png"),
+    ):
+        sent = {"questioned_crops": crops(1, dpi=(400, 400)), "known_crops": known}
+        answer = api(world.examiner).post(
+            f"/api/cases/{world.case.pk}/ratio-from-crops/", sent, format="multipart"
+        )
+        assert said in answer.json()["non_field_errors"][0]
     assert not world.case.writers.exists()
 
 
