@@ -1,6 +1,5 @@
 """The URL table, made from the parts. Routes are grouped by resource, so a request is tried against few of them."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from django.contrib.auth.decorators import login_not_required
