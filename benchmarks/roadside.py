@@ -181,7 +181,7 @@ class Force:
         return bool(nearest) and nearest[0]["document"]["url"] == f"/signatures/{first['signature']}/"
 
 
-def main(rounds: int = 60) -> int:
+def main(rounds: int = 40) -> int:
     with ExitStack() as stack:
         forces = []
         for size in SIZES:

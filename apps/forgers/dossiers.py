@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
@@ -15,6 +15,7 @@ from apps.cases.models import Case
 from apps.forgers import answers, statistics
 from apps.forgers.forgeries import Forgeries, forgeries_of
 from apps.forgers.models import MARKS, Seizure, Series, Signature
+from apps.gate import Right
 from apps.portal.search import fold
 from intaglio import lattice
 from intaglio.lattice.mixture import MOST_SIMILAR, SIMILAR_WITHIN, signature_of, votes_of
@@ -30,7 +31,7 @@ def dossier(user: User, series: Series, *, page: int = 1) -> dict[str, Any]:
     forgeries = forgeries_of(series.document_model)
     register = forgeries.register
     rows = np.flatnonzero(register.series == series.pk)
-    usual = signature_of(votes_of(register.cells[rows]).sum(axis=0))
+    usual = signature_of(_votes(register.cells[rows]))
     latest_first = rows[np.lexsort((-register.keys[rows], -register.days[rows]))]
     start = (page - 1) * MEMBERS_A_PAGE
     return {
@@ -60,7 +61,7 @@ def members(user: User, forgeries: Forgeries, series: Series, rows: Indices) -> 
     """Each of these documents, weighed against the rest of its series."""
     register = forgeries.register
     cells, keys = register.cells[rows], register.keys[rows].tolist()
-    votes = votes_of(register.cells[register.groups == series.pk]).sum(axis=0)
+    votes = _votes(register.cells[register.groups == series.pk])
     rest = votes - votes_of(cells) * (register.groups[rows] == series.pk)[:, None]
     links = forgeries.rates.links(cells, np.zeros(len(rows), np.int64), rest, np.ones(len(rows)))
     shown = Signature.objects.filter(pk__in=keys)
@@ -80,6 +81,12 @@ def members(user: User, forgeries: Forgeries, series: Series, rows: Indices) -> 
     ]
 
 
+def _votes(cells: Cells) -> Indices:
+    """For each check, how many reproduce it less how many fail it."""
+    failed, examined = lattice.tally(cells)
+    return examined - 2 * failed
+
+
 def _similar(forgeries: Forgeries, series: Series, usual: Cells) -> list[dict[str, Any]]:
     """Series a check or two away. The model takes a forger who has mended a fault for two."""
     mixture, groups = forgeries.register.mixture(forgeries.rates)
@@ -96,7 +103,7 @@ def _similar(forgeries: Forgeries, series: Series, usual: Cells) -> list[dict[st
 
 def _timeline(forgeries: Forgeries, rows: Indices) -> dict[str, Any]:
     spans = statistics.periods(forgeries.register.days[rows])
-    votes = [votes_of(forgeries.register.cells[rows[span.rows]]).sum(axis=0) for span in spans]
+    votes = [_votes(forgeries.register.cells[rows[span.rows]]) for span in spans]
     history, changes = [], []
     for column, check in enumerate(forgeries.checks):
         leads = [int(one[column]) for one in votes]
@@ -127,20 +134,15 @@ def _interviews(user: User, series: Series) -> dict[str, Any]:
     with audited():
         for seizure in seizures[:MOST_INTERVIEWS]:
             record(user, "viewed", seizure, part="dossier")
-    closed = Case.objects.filter(exhibits__seizure__signature__series=series).exclude(
-        pk__in=Case.restrict(user).values("pk")
-    )
-    cases = list(
-        closed.annotate(documents=Count("pk")).select_related("owner__unit").order_by("-pk")[: MOST_CASES + 1]
-    )
+    latest = series.signatures.order_by("-pk").values("pk")[:MOST_INTERVIEWS]
+    holding = Seizure.objects.filter(signature__in=latest).values("exhibit__case")
+    closed = Case.objects.filter(pk__in=holding).exclude(Case.allowed(user, Right.VIEW))
+    cases = list(closed.select_related("owner__unit").order_by("-pk")[: MOST_CASES + 1])
     return {
         "fragments": [pooled for name in FRAGMENTS if (pooled := _pool(name, seizures[:MOST_INTERVIEWS]))],
         "has_older_interviews": len(seizures) > MOST_INTERVIEWS,
-        "ask": [
-            {"case_number": case.number, "documents": case.documents, **answers.owner_of(case)}
-            for case in cases[:MOST_CASES]
-        ],
-        "has_older_cases": len(cases) > MOST_CASES,
+        "ask": [{"case_number": case.number, **answers.owner_of(case)} for case in cases[:MOST_CASES]],
+        "has_older_cases": len(cases) > MOST_CASES or series.size > MOST_INTERVIEWS,
     }
 
 

@@ -227,7 +227,11 @@ class Signature(OfModel):
     class Meta:
         verbose_name = _("signature")
         verbose_name_plural = _("signatures")
-        indexes = [models.Index(fields=["document_model", "revision"]), models.Index(fields=["series", "id"])]
+        indexes = [
+            models.Index(fields=["document_model", "revision"]),
+            models.Index(fields=["series", "id"]),
+            models.Index(fields=["series", "is_confirmed"]),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(series=None) | ~Q(state="genuine"), name="a_genuine_document_is_in_no_series"

@@ -119,9 +119,7 @@ def test_a_dossier_pools_only_the_interviews_that_its_reader_may_see(world, mode
     assert [len(said["sources"]) for fragment in inside["fragments"] for said in fragment["said"]] == [2]
     assert "Elsewhereton" not in str(inside)
     assert SECRET not in str(outside)
-    assert [(one["case_number"], one["owner"], one["documents"]) for one in outside["ask"]] == [
-        (world.case.number, "Officer", 2)
-    ]
+    assert [(one["case_number"], one["owner"]) for one in outside["ask"]] == [(world.case.number, "Officer")]
     assert Entry.objects.filter(act="viewed", actor_id=world.examiner.pk, case_id=world.case.pk).count() == 2
 
 
