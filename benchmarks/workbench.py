@@ -220,12 +220,13 @@ def page() -> None:
 @DATA
 def cutting(data: Path) -> None:
     """A character is clicked where a proposed shape spans it and no more; else a rectangle is dragged."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     from tests.browser.driving import open_page, sign_in
     from tests.browser.workbench import add_handwriting
     from tests.installation import serving
 
+    expect.set_options(timeout=120_000)
     with (
         tempfile.TemporaryDirectory() as folder,
         serving(Path(folder) / "demonstration", "--demo") as server,

@@ -23,9 +23,10 @@ def middle(letter):
 def test_examiner_cuts_characters_and_goes_from_the_ranking_to_a_chart(visit):
     page = visit("examiner")
     bench = add_handwriting(page, "Cutting", SCAN)
-    for letter in WRITTEN.letters:
+    for letter in WRITTEN.letters[:8]:
         bench.click(middle(letter))
         page.keyboard.press(letter.character)
+    page.keyboard.type(" t o r o w")  # Space picks the next shape.
     assert bench.characters() == "agooddaytorow"
     page.keyboard.press("Control+z")
     assert bench.characters() == "agooddaytoro"

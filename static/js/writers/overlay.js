@@ -4,19 +4,27 @@ import { pathOf } from "./geometry.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const LABEL = 14; // Pixels on the screen.
+const CLEAR = 45; // The height on the screen from which a letter bears full lines.
 const BAR_LENGTHS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100];
 
 export class Overlay {
   dpi = null;
+  #letter = Infinity;
 
   constructor(stage, viewer) {
     this.viewer = viewer;
     this.part = (name) => stage.querySelector(`[data-draws="${name}"]`);
     viewer.follow((matrix) => {
       this.part("page").setAttribute("transform", `matrix(${matrix})`);
-      this.part("labels").setAttribute("font-size", LABEL / viewer.scale);
-      this.drawScale();
+      this.#followZoom();
     });
+  }
+
+  /** Lines and labels grow finer as these things shrink on the screen, so that they never hide the ink. */
+  suit(things) {
+    const heights = things.map(({ box }) => box.bottom - box.top).sort((a, b) => a - b);
+    this.#letter = heights[heights.length >> 1] ?? Infinity;
+    this.#followZoom();
   }
 
   /** Show outlines as the path of that name. */
@@ -40,7 +48,14 @@ export class Overlay {
     this.part("labels").replaceChildren(...labels);
   }
 
-  drawScale() {
+  #followZoom() {
+    const size = Math.min((this.#letter * this.viewer.scale) / CLEAR, 1);
+    for (const name of ["shapes", "samples"]) this.part(name).setAttribute("stroke-width", Math.max(size, 0.3));
+    this.part("labels").setAttribute("font-size", (LABEL * Math.max(size, 0.7)) / this.viewer.scale);
+    this.#drawScale();
+  }
+
+  #drawScale() {
     const bar = this.part("scale");
     bar.hidden = !this.dpi;
     if (!this.dpi) return;

@@ -48,7 +48,7 @@ function show() {
   overlay.draw("shapes", uncut.map((shape) => shape.outline));
   overlay.drawSamples(kept);
   overlay.dpi = samples.resolution.dpi;
-  overlay.drawScale();
+  overlay.suit(shapes.length ? shapes : kept);
   const { dpi, origin } = samples.resolution;
   part("resolution").textContent = dpi ? `${dpi} dpi · ${origin}` : words.noResolution;
   part("count").textContent = kept.length;
@@ -120,7 +120,8 @@ function nextType() {
 
 function walk(step) {
   const order = step > 0 ? shapes : shapes.toReversed();
-  const here = selected ? order.findIndex((shape) => shareWithin(shape.box, selected.box) > 0.9) : -1;
+  const likeness = order.map(({ box }) => selected && shareWithin(box, selected.box) * shareWithin(selected.box, box));
+  const here = likeness.some(Boolean) ? likeness.indexOf(Math.max(...likeness)) : -1;
   const next = order.slice(here + 1).find((shape) => uncut.includes(shape));
   if (!next) return;
   select(next);
