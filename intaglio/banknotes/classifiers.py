@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from intaglio.banknotes.distances import Scaling, blocks, squared_distances
+from intaglio.banknotes.distances import Scaling, blocks, decorrelating, squared_distances
 from intaglio.banknotes.notes import Flags, Floats
 from intaglio.banknotes.sampling import sample
 from intaglio.banknotes.tree import MAX_DEPTH, Tree
 
 DEPTHS = (1, 2, 3, 4, 6, MAX_DEPTH)
-LOGISTIC_RIDGES = (10.0, 1.0, 0.01)
+LOGISTIC_RIDGES = (100.0, 1.0, 0.01)
 KERNEL_WIDTHS = (0.1, 0.5, 2.0)
 KERNEL_RIDGES = (1.0, 0.01)
 CENTRES_PER_CLASS = 100
@@ -114,9 +114,14 @@ def _trees(values: Floats, forged: Flags, scaling: Scaling, trainings: list[Flag
 
 
 def _logistics(values: Floats, forged: Flags, scaling: Scaling, trainings: list[Flags]) -> Candidates:
+    """The ridge is on the variance of the score. A strong one then tends to Fisher's discriminant, which
+    needs fewer notes than the difference of means that a plain ridge tends to."""
     z = scaling(values)
+    axes = decorrelating(z - z.mean(axis=0))
+    white = z @ axes
     for ridge in LOGISTIC_RIDGES:
-        yield f"ridge {ridge:g}", [Logistic.fit(z[rows], forged[rows], ridge) for rows in trainings]
+        lines = [Logistic.fit(white[rows], forged[rows], ridge) for rows in trainings]
+        yield f"ridge {ridge:g}", [Logistic(axes @ line.weights, line.intercept) for line in lines]
 
 
 def _kernels(values: Floats, forged: Flags, scaling: Scaling, trainings: list[Flags]) -> Candidates:
@@ -182,10 +187,5 @@ def tune(
 
 
 def best_family(log_odds: dict[str, Floats], forged: Flags) -> str:
-    """Fewest errors, then least log loss. The tree loses a tie, since its probabilities are coarse."""
-
-    def rank(family: str) -> tuple[int, bool, float]:
-        errors = int(((log_odds[family] > 0) != forged).sum())
-        return errors, family == "tree", log_loss(log_odds[family], forged)
-
-    return min(log_odds, key=rank)
+    """Fewest errors. A tie goes to the model that has least room to fit noise."""
+    return min(("logistic", "kernel", "tree"), key=lambda family: ((log_odds[family] > 0) != forged).sum())

@@ -58,6 +58,17 @@ class Scaling:
         return (values - self.centre) / self.scale
 
 
+def decorrelating(z: Floats) -> Floats:
+    """The matrix that takes the correlations out of standardised values.
+
+    The d × d correlations of n notes are first shrunk towards the identity by d / (n + d), at least 1%.
+    """
+    count, width = z.shape
+    shrinkage = max(width / (count + width), 0.01)
+    variances, axes = np.linalg.eigh((1 - shrinkage) * z.T @ z / count + shrinkage * np.eye(width))
+    return np.asarray(axes / np.sqrt(variances))
+
+
 @dataclass(frozen=True, eq=False)
 class Whitening:
     """Coordinates in which Euclidean distance is the Mahalanobis distance of one class of notes."""
@@ -67,14 +78,9 @@ class Whitening:
 
     @classmethod
     def fit(cls, values: Floats) -> Self:
-        """The d × d correlations of n notes are shrunk towards the identity by d / (n + d), at least 1%."""
         tame = _tamed(values)
-        count, width = tame.shape
         centre, scale = tame.mean(axis=0), spread(tame)
-        z = (tame - centre) / scale
-        shrinkage = max(width / (count + width), 0.01)
-        variances, axes = np.linalg.eigh((1 - shrinkage) * z.T @ z / count + shrinkage * np.eye(width))
-        return cls(centre, axes / np.sqrt(variances) / scale[:, None])
+        return cls(centre, decorrelating((tame - centre) / scale) / scale[:, None])
 
     def __call__(self, values: Floats) -> Floats:
         return (values - self.centre) @ self.matrix

@@ -82,7 +82,9 @@ class Model:
 
         opinions = {name: classifier.log_odds(values) for name, classifier in self.classifiers.items()}
         log_odds = opinions[self.best]
-        outvoted = np.mean([(odds > 0) == (log_odds > 0) for odds in opinions.values()], axis=0) < 0.5
+        alone = np.mean([(odds > 0) == (log_odds > 0) for odds in opinions.values()], axis=0) < 0.5
+        # The dissent of two weaker models counts only if the note is like some of the class that they name.
+        outvoted = alone & (np.where(log_odds > 0, remoteness["genuine"], remoteness["forged"]) <= 1)
         prior = np.log(forged.sum() / (~forged).sum())
         needed = np.log(CERTAINTY / (1 - CERTAINTY))
         # n notes cannot show odds beyond (n + 1) : 1 (Laplace's rule of succession).

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
@@ -34,6 +35,21 @@ def test_logistic_agrees_with_scikit_learn(made_up):
     peer = LogisticRegression(C=0.5, tol=1e-9).fit(notes.values, notes.forged)
     ours = Logistic.fit(notes.values, notes.forged, ridge=2)
     assert ours.score(notes.values) == pytest.approx(peer.decision_function(notes.values), abs=1e-3)
+
+
+def test_strong_ridge_follows_fishers_discriminant_on_correlated_measurements(made_up):
+    notes = made_up(200, 200, gap=2)
+    values = notes.values @ [[1, 0, 0], [2, 1, 0], [0, 1, 1]]
+    scaling = Scaling.fit(values)
+    _, [ours] = next(FAMILIES["logistic"](values, notes.forged, scaling, [np.ones(400, dtype=bool)]))
+    peer = LinearDiscriminantAnalysis().fit(values, notes.forged)
+    assert np.corrcoef(ours.score(scaling(values)), peer.decision_function(values))[0, 1] > 0.99
+
+
+def test_tie_goes_to_the_simplest_model(separated):
+    _, fitted = separated
+    assert fitted.models["logistic"].accuracy == fitted.models["kernel"].accuracy
+    assert fitted.model.best == "logistic"
 
 
 def test_kernel_fold_agrees_with_kernel_ridge_on_its_training_rows(made_up):

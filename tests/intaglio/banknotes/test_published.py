@@ -60,5 +60,5 @@ def test_uci_verdicts_are_never_wrong_and_the_far_note_is_inconclusive(uci):
 
 def test_swiss_verdicts_are_right(swiss):
     record = fit(swiss).verdicts
-    assert record.wrong.rate <= 0.01
-    assert record.inconclusive.rate <= 0.05
+    assert record.wrong.count == 0
+    assert record.inconclusive.rate <= 0.04

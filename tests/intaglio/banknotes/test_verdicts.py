@@ -43,13 +43,16 @@ def test_set_without_enough_forgeries_checks_novelty_only(made_up, forgeries):
 
 
 @pytest.mark.parametrize(
-    ("dissenters", "grounds"), [(["tree"], "forged"), (["tree", "logistic"], "outvoted")]
+    ("dissenters", "limit", "grounds"),
+    [(["tree"], 99, "forged"), (["tree", "logistic"], 99, "outvoted"), (["tree", "logistic"], 1, "forged")],
 )
-def test_best_model_needs_the_support_of_another(separated, dissenters, grounds):
+def test_best_model_needs_the_support_of_another_or_of_the_notes(separated, dissenters, limit, grounds):
     reference, fitted = separated
     ours = fitted.model.classifiers
     contrary = {name: replace(ours[name], slope=0, offset=-1) for name in dissenters}
-    model = replace(fitted.model, best="kernel", classifiers=ours | contrary)
+    familiar = fitted.model.familiarity
+    familiar = familiar | {"genuine": replace(familiar["genuine"], limit=limit)}
+    model = replace(fitted.model, best="kernel", classifiers=ours | contrary, familiarity=familiar)
     assert judge(reference, model, suspects([8, 0, 0]))[0]["grounds"] == grounds
 
 
