@@ -181,7 +181,7 @@ class RegionForm(Form):
 class MarkScanForm(RegionForm):
     and_the_rest = forms.BooleanField(
         label=_("Use this region for the other unmarked scans too"),
-        help_text=_("Only if every note lay in the same place on the scanner. Up to 50 at a time."),
+        help_text=_("Only if every note lay in the same place on the scanner."),
         required=False,
     )
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -62,9 +63,9 @@ def keep_clusters(analysis: Analysis) -> None:
     if any((version.clustering_id or 0) > analysis.pk for version in versions):
         return  # A later search has finished first.
     old = BanknoteCluster.objects.filter(reference__in=versions)
-    before = _partners(old.values_list("number", "case"))
+    before = _Clusters(old.values_list("number", "case"))
     # A case may have been erased, or its verdicts taken back, while this ran.
-    still = {_number(pk): pk for pk in forgeries(reference).values_list(CASE, flat=True).distinct()}
+    still = {links.number_of(pk): pk for pk in forgeries(reference).values_list(CASE, flat=True).distinct()}
     shares = [
         BanknoteCluster(reference=reference, number=number, case_id=still[seizure], notes=count)
         for number, cluster in enumerate(analysis.result["clusters"], 1)
@@ -75,12 +76,8 @@ def keep_clusters(analysis: Analysis) -> None:
     BanknoteCluster.objects.bulk_create(shares, batch_size=500)
     BanknoteSet.objects.filter(pk=reference.pk).update(clustering=analysis)
 
-    after = _partners((share.number, share.case_id) for share in shares)
-    cases = {case.pk: case for case in links.with_owners(after)}
-    wording = _("Banknotes that measure alike link case %(own)s to %(others)s.")
-    for pk, partners in after.items():
-        new = sorted(partners - before[pk] - {pk})
-        links.announce(None, cases[pk], [cases[other] for other in new], wording)
+    assert analysis.case_id is not None
+    _announce(analysis.case_id, before, _Clusters((share.number, share.case_id) for share in shares))
 
 
 def is_stale(analysis: Analysis) -> bool:
@@ -99,19 +96,34 @@ def forget(case: Case) -> None:
             files.erase(file)
 
 
-def _number(case_id: int) -> str:
-    return Case(pk=case_id).number
+class _Clusters:
+    def __init__(self, shares: Iterable[tuple[int, int]]) -> None:
+        self.members: dict[int, set[int]] = defaultdict(set)
+        self.of_case: dict[int, tuple[int, ...]] = defaultdict(tuple)
+        for number, case in sorted(shares):
+            self.members[number].add(case)
+            self.of_case[case] += (number,)
+
+    def cases_in(self, numbers: Iterable[int]) -> set[int]:
+        return set().union(*(self.members[number] for number in numbers))
 
 
-def _partners(shares: Iterable[tuple[int, int]]) -> dict[int, set[int]]:
-    members: dict[int, set[int]] = defaultdict(set)
-    partners: dict[int, set[int]] = defaultdict(set)
-    for number, case in shares:
-        members[number].add(case)
-    for cluster in members.values():
-        for case in cluster:
-            partners[case] |= cluster
-    return partners
+def _announce(own: int, before: _Clusters, after: _Clusters) -> None:
+    """Tell the case that searched, and the latest of the others, of cases that they are newly linked to."""
+
+    @cache  # The thousands of cases in one cluster all have the same answer.
+    def newcomers(was_in: tuple[int, ...], is_in: tuple[int, ...]) -> list[int]:
+        return sorted(after.cases_in(is_in) - before.cases_in(was_in))
+
+    news: dict[int, list[int]] = {}
+    for pk in [own, *sorted(after.of_case, reverse=True)]:
+        if new := [other for other in newcomers(before.of_case[pk], after.of_case[pk]) if other != pk]:
+            news[pk] = new
+        if len(news) - (own in news) == links.MOST_TOLD:
+            break
+    wording = _("Banknotes that measure alike link case %(own)s to %(others)s.")
+    for case in links.with_owners(news):
+        links.announce(None, case, news[case.pk], wording)
 
 
 def _to_cluster(case: Case, reference: BanknoteSet) -> "Notes | None":
@@ -127,7 +139,7 @@ def _to_cluster(case: Case, reference: BanknoteSet) -> "Notes | None":
     )
     if not others:
         return None
-    numbers = {pk: _number(pk) for pk in {pk for _values, pk in others}}
+    numbers = {pk: links.number_of(pk) for pk in {pk for _values, pk in others}}
     return banknotes.Notes(
         features=tuple(reference.features),
         values=np.array([verdict.values for verdict in own] + [values for values, _pk in others]),

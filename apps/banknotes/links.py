@@ -19,6 +19,8 @@ from apps.cases.models import Case
 from apps.gate import Right
 
 MOST_LINKS = 200
+MOST_TOLD = 20
+"""Of the other cases, the latest are notified. A common forgery turns up in thousands."""
 CASE = "exhibit__case"
 
 
@@ -80,16 +82,20 @@ def of_note(user: User, note: Banknote, most: int = MOST_LINKS) -> dict[str, Any
 
 
 def announce_serials(user: User, case: Case, added: QuerySet[Banknote]) -> None:
-    others = with_owners(shared_with(case, added, clusters=False))
+    others = sorted(shared_with(case, added, clusters=False))
     wording = _("A banknote's serial number links case %(own)s to %(others)s.")
     announce(user, case, others, wording)
-    for other in others:
-        announce(user, other, [case], wording)
+    for other in with_owners(others[-MOST_TOLD:]):
+        announce(user, other, [case.pk], wording)
 
 
-def announce(actor: User | None, case: Case, others: list[Case], wording: str) -> None:
+def number_of(case_id: int) -> str:
+    return Case(pk=case_id).number
+
+
+def announce(actor: User | None, case: Case, others: list[int], wording: str) -> None:
     if others:
-        named = ", ".join(other.number for other in others[:3])
+        named = ", ".join(map(number_of, others[:3]))
         if len(others) > 3:
             named = _("%(cases)s and %(count)d more") % {"cases": named, "count": len(others) - 3}
         notify([case.owner], wording % {"own": case.number, "others": named}, case, actor=actor)

@@ -13,11 +13,12 @@ from apps.accounts.models import User
 from apps.audit.trail import amend, audited, record
 from apps.banknotes import links
 from apps.banknotes.models import Banknote, BanknoteSet
-from apps.banknotes.scans import refuse_several_pages
+from apps.banknotes.scans import refuse_other_resolution, refuse_several_pages
 from apps.cases.models import Case, Exhibit
 from apps.cases.services import add_exhibit
+from apps.documents import files
 from apps.documents import services as documents
-from apps.documents.models import Document
+from apps.documents.models import Document, StoredFile
 from apps.portal.parts import Outcome
 from intaglio import banknotes, images
 from intaglio.errors import BadInput
@@ -135,22 +136,19 @@ def add_scanned(
     exhibit: Exhibit | None = None,
 ) -> Outcome:
     """A new note with its scan, ready to be marked."""
-    refuse_several_pages(scan.name, images.count_pages(documents.source_of(scan), scan.name))
-    documents.store_picture(scan)  # A file that cannot be read leaves no note behind.
+    stored = _store_scan(reference, scan)
     (note,) = prepare(user, reference.currency, reference.denomination, [serial])
     with audited():
         (note,) = add_to_judge(user, case, exhibit, [note])
-        return attach_scan(user, note, reference=reference, scan=scan, warnings=serial_warnings([note]))
+        amend(user, note, scan=documents.add_stored_picture(user, note.exhibit, scan, *stored))
+    return _to_marking(note, reference, serial_warnings([note]))
 
 
-@audited()
-def attach_scan(
-    user: User, note: Banknote, *, reference: BanknoteSet, scan: "File[Any]", warnings: Sequence[str] = ()
-) -> Outcome:
-    document = documents.add_picture(user, note.exhibit, scan)
-    refuse_several_pages(document.name, document.pages)
-    amend(user, note, scan=document)
-    return _to_marking(note, reference, warnings)
+def attach_scan(user: User, note: Banknote, *, reference: BanknoteSet, scan: "File[Any]") -> Outcome:
+    stored = _store_scan(reference, scan)
+    with audited():
+        amend(user, note, scan=documents.add_stored_picture(user, note.exhibit, scan, *stored))
+    return _to_marking(note, reference, [])
 
 
 def note_from_document(
@@ -158,6 +156,7 @@ def note_from_document(
 ) -> Outcome:
     """For a scan that is in the exhibit already."""
     refuse_several_pages(document.name, document.pages)
+    refuse_other_resolution(reference, document.name, document.dpi)
     if known := Banknote.objects.filter(scan=document, serial=banknotes.normalise_serial(serial)).first():
         return _to_marking(known, reference, [])
     (note,) = prepare(user, reference.currency, reference.denomination, [serial])
@@ -165,6 +164,14 @@ def note_from_document(
         (note,) = add_to_judge(user, document.exhibit.case, document.exhibit, [note])
         amend(user, note, scan=document)
     return _to_marking(note, reference, serial_warnings([note]))
+
+
+def _store_scan(reference: BanknoteSet, scan: "File[Any]") -> tuple[StoredFile, "images.Description"]:
+    """A scan that is refused is not kept."""
+    seen = images.describe(documents.source_of(scan), scan.name)
+    refuse_several_pages(scan.name, seen.pages)
+    refuse_other_resolution(reference, scan.name, seen.dpi)
+    return files.store(scan, seen.media_type), seen
 
 
 def _to_marking(note: Banknote, reference: BanknoteSet, warnings: Sequence[str]) -> Outcome:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from intaglio.images import Scan
 
 MARKED_AT_ONCE = 50
+PIXELS_AT_ONCE = 200_000_000
+"""What one request decodes in a few seconds."""
 
 
 def read_scan(file: StoredFile, name: str, dpi: float | None) -> "Scan":
@@ -39,6 +41,15 @@ def refuse_several_pages(name: str | None, pages: int) -> None:
         raise BadInput(
             _("%(name)s is not a single picture. Save each note as its own file.") % {"name": name}
         )
+
+
+def refuse_other_resolution(reference: BanknoteSet, name: str | None, dpi: float | None) -> None:
+    """Before the scan is recorded and marked, since it could never be measured."""
+    if dpi and (recipe := reference.recipe):
+        try:
+            recipe.require_resolution(dpi)
+        except BadInput as error:
+            raise BadInput(f"{name}: {error}") from error
 
 
 def add_scans(
@@ -64,6 +75,7 @@ def add_scans(
                 raise BadInput(_("%(name)s is in the set already.") % {"name": name})
             if not (seen.dpi or dpi):
                 raise BadInput(_("%(name)s does not record its resolution. Enter it.") % {"name": name})
+            refuse_other_resolution(reference, name, seen.dpi or dpi)
         except BadInput as error:
             refused.append(str(error))
             continue
@@ -93,9 +105,12 @@ def mark(user: User, scan: BanknoteScan, *, and_the_rest: bool = False, **sides:
     recipe = reference.recipe if others.filter(values__isnull=False).exists() else None
     recipe = recipe or banknotes.Recipe.like(picture, region)
     measured = {scan.number: (recipe.window(picture, region), recipe.measure(picture, region))}
-    refused = []
+    refused, pixels = [], 0
     unmarked = others.filter(values__isnull=True).select_related("file").order_by("number")
     for other in unmarked[: MARKED_AT_ONCE - 1] if and_the_rest else ():
+        if pixels >= PIXELS_AT_ONCE:
+            break
+        pixels += other.width * other.height
         try:
             picture = read_scan(other.file, other.name, other.dpi)
             measured[other.number] = recipe.window(picture, region), recipe.measure(picture, region)
@@ -110,6 +125,8 @@ def mark(user: User, scan: BanknoteScan, *, and_the_rest: bool = False, **sides:
             window, values = measured[marked.number]
             amend(user, marked, region=asdict(window), values=values)
         _rebuild(user, reference, recipe.key)
+    if and_the_rest and (left := reference.scans.filter(values__isnull=True).count()) > len(refused):
+        refused.append(_("Scans still to be marked: %d. Tick the box again to go on with them.") % left)
     return _onward(reference, refused)
 
 

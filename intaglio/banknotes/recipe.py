@@ -66,13 +66,16 @@ class Recipe:
     def size_mm(self) -> tuple[float, float]:
         return self.width * MM_PER_INCH / self.dpi, self.height * MM_PER_INCH / self.dpi
 
-    def window(self, scan: Scan, region: Region) -> Region:
-        """The pixels that are measured: the recipe's size, centred on the marked region."""
-        if abs((dpi := _resolution(scan)) / self.dpi - 1) > DPI_TOLERANCE:
+    def require_resolution(self, dpi: float) -> None:
+        if abs(dpi / self.dpi - 1) > DPI_TOLERANCE:
             raise BadInput(
                 f"The scan is at {dpi:.0f} dpi, and the reference set at {self.dpi} dpi. Resizing would "
                 f"change the texture that is measured: scan the note again at {self.dpi} dpi."
             )
+
+    def window(self, scan: Scan, region: Region) -> Region:
+        """The pixels that are measured: the recipe's size, centred on the marked region."""
+        self.require_resolution(_resolution(scan))
         if max(abs(region.width / self.width - 1), abs(region.height / self.height - 1)) > SIZE_TOLERANCE:
             width, height = self.size_mm
             raise BadInput(f"Mark the same part as on the reference notes: {width:.0f} × {height:.0f} mm.")

@@ -87,7 +87,7 @@ def _serials(case: Case) -> Finding:
     elsewhere = defaultdict(list)
     repeats = links.with_same_serial(notes).exclude(exhibit__case=case)
     for match, other in repeats.values_list("match", links.CASE).distinct().order_by(links.CASE):
-        elsewhere[match].append(Case(pk=other).number)
+        elsewhere[match].append(links.number_of(other))
     serials = list(notes.values("currency", "serial", "serial_check", "match").annotate(notes=Count("pk")))
     invalid = sum(one["serial_check"] == Banknote.Check.INVALID for one in serials)
     repeated = sum(one["notes"] > 1 and bool(one["match"]) for one in serials)

@@ -1,6 +1,7 @@
 import pypdfium2
 import pytest
 
+from apps.accounts.models import Notification
 from apps.analyses.findings import offers_in
 from apps.analyses.models import Analysis
 from apps.banknotes import likeness
@@ -96,6 +97,19 @@ def test_like_forgeries_link_cases_and_tell_both_owners_once(world, elsewhere):
     assert [len(news(user)) for user in (world.officer, world.outsider, world.colleague)] == [1, 1, 0]
     theirs = Analysis.objects.get(case=elsewhere, method=likeness.METHOD)
     assert SECRET not in f"{theirs.result}{dict(theirs.snapshots()['notes'])}"
+
+
+def test_only_the_latest_of_many_linked_cases_are_told(world, elsewhere, monkeypatch):
+    monkeypatch.setattr("apps.banknotes.links.MOST_TOLD", 1)
+    import_set(api(world.examiner))
+    latest = open_case(world.colleague, title="Latest")
+    for user, case in ((world.outsider, elsewhere), (world.colleague, latest), (world.examiner, world.case)):
+        Notification.objects.all().delete()
+        send(api(user), f"cases/{case.pk}/judge-banknote", measurements=FORGED, serial="A1")
+        work()
+    assert [len(news(user)) for user in (world.officer, world.colleague, world.outsider)] == [2, 2, 0]
+    assert all(text.endswith(f" to {world.case.number}.") for text in news(world.colleague))
+    assert len(links(world.outsider, elsewhere)) == 2
 
 
 def test_verdict_taken_back_takes_its_link_with_it(world, elsewhere):

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.analyses.models import Analysis
+from apps.banknotes import scans
 from apps.banknotes.models import BanknoteSet
 from intaglio import banknotes
 from tests.banknotes import (
@@ -96,10 +97,23 @@ def test_scans_are_measured_by_the_recipe_that_the_first_lays_down(client):
     assert (
         BanknoteSet.objects.get().notes().values == banknotes.specimen_set(genuine=5, inkjet=1).values
     ).all()
-    added = send(
-        client, f"banknote-sets/{made['id']}/add-scans", files=[scan("laser", 0, 600)], known_as="forged"
-    )
-    assert "again at 300 dpi" in refusal(client, f"banknote-scans/{added['scans'][0]}/mark", **REGION)
+
+
+def test_scan_at_another_resolution_is_refused_before_it_is_recorded(world, client):
+    made = scanned_set(client, genuine=5)
+    adding = f"banknote-sets/{made['id']}/add-scans"
+    assert "again at 300 dpi" in refusal(client, adding, files=[scan("laser", 0, 600)], known_as="forged")
+    judging = f"cases/{world.case.pk}/judge-banknote-scan"
+    assert "again at 300 dpi" in refusal(client, judging, scan=scan("laser", 1, 600))
+    assert (BanknoteSet.objects.get().scans.count(), get(client, "banknotes")["results"]) == (5, [])
+
+
+def test_large_scans_are_measured_a_few_at_a_time(client, monkeypatch):
+    monkeypatch.setattr(scans, "PIXELS_AT_ONCE", 200_000)
+    marked = scanned_set(client, genuine=5)
+    assert (marked["genuine"], "still to be marked: 2" in marked["warnings"][0]) == (3, True)
+    marked = send(client, f"banknote-scans/{marked['next_unmarked']}/mark", and_the_rest=True, **REGION)
+    assert (marked["genuine"], marked["next_unmarked"]) == (5, None)
 
 
 def test_one_bad_scan_does_not_stop_the_rest(client):
