@@ -201,13 +201,14 @@ def _signatures(report: Report, release: Release | None) -> list[dict[str, str]]
     return [*lines, {"role": _("Reviewed and authorised"), "name": _("Not yet released"), "detail": ""}]
 
 
-def _words(report: Report) -> dict[str, str]:
+def _words(report: Report) -> dict[str, Any]:
     return {
         "inconclusive": _("Inconclusive"),
         "findings": _("Findings"),
         "no_findings": _(
             "The opinion rests on the examiner's own examination. No computed finding is reported."
         ),
+        "overview": [_("No."), _("Finding"), _("Conclusion"), _("Page")],
         "remark": _("Examiner's remark"),
         "method": _("Method"),
         "limits": _("Limits"),

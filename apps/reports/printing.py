@@ -63,7 +63,10 @@ def typeset(template: str, contents: Mapping[str, Any]) -> bytes:
             shutil.copy(TEMPLATES / source, folder)
         (folder / "contents.json").write_text(json.dumps(_printable(contents)))
         for picture in StoredFile.objects.filter(pk__in=set(_hashes(contents))):
-            (folder / picture.sha256).write_bytes(files.read(picture))
+            content = files.read(picture)
+            if picture.media_type == "image/svg+xml":  # Its labels are set in the same fonts.
+                content = _printable(content.decode()).encode()
+            (folder / picture.sha256).write_bytes(content)
         return typst.compile(
             folder / f"{template}.typ", font_paths=_fonts(), pdf_standards="a-2u", timestamp=contents["at"]
         )
@@ -87,7 +90,7 @@ def _printable(value: Any) -> Any:
         return [_printable(item) for item in value]
     if isinstance(value, str):
         text = unicodedata.normalize("NFC", "\n".join(value.replace("\t", " ").splitlines()))
-        return "".join(letter if letter in _repertoire() else f"[U+{ord(letter):04X}]" for letter in text)
+        return text.translate({ord(one): f"[U+{ord(one):04X}]" for one in set(text) - _repertoire()})
     return value
 
 

@@ -38,5 +38,6 @@ def seal(pdf: bytes, signer: "SimpleSigner") -> bytes:
 
     signature = PdfSignatureMetadata(field_name="Seal", subfilter=SigSeedSubFilter.PADES)
     sealed = io.BytesIO()
-    sign_pdf(IncrementalPdfFileWriter(io.BytesIO(pdf)), signature, signer, output=sealed)
+    # Typst's last line has no end, and PDF/A wants the seal's first object on a line of its own.
+    sign_pdf(IncrementalPdfFileWriter(io.BytesIO(pdf + b"\n")), signature, signer, output=sealed)
     return sealed.getvalue()

@@ -10,10 +10,11 @@
 
 #let minor(title) = heading(level: 3, numbering: none, bookmarked: false, title)
 
-// At its own size, or as large as the page allows.
+// A chart is drawn for a screen, and prints a little smaller.
 #let fitted(picture) = context {
   let natural = measure(stored(picture))
-  stored(picture, width: natural.width * calc.min(1, 166mm / natural.width, 125mm / natural.height))
+  let (most, tallest) = if picture.media_type == "image/svg+xml" { (0.85, 125mm) } else { (1, 85mm) }
+  stored(picture, width: natural.width * calc.min(most, 166mm / natural.width, tallest / natural.height))
 }
 
 #let show-block(part) = {
@@ -52,6 +53,17 @@
   }
 }
 
+// Every conclusion at a glance, before the pages that bear them out.
+#let overview = context {
+  let rows = query(heading.where(level: 2)).zip(data.findings).map(((head, finding)) => (
+    numbering("1.1", ..counter(heading).at(head.location())),
+    finding.title,
+    finding.conclusion + if finding.out_of_date { "\n" + words.out_of_date },
+    head.location().page(),
+  ))
+  listing(words.overview, rows, widths: (10mm, 2fr, 3fr, 10mm))
+}
+
 #if data.amendment != none { callout(label: words.amendment, warning: true, text(size: 9pt, prose(data.amendment))) }
 
 = #words.question
@@ -68,7 +80,9 @@
 #listing(data.items.columns, data.items.rows, widths: (27mm, 1fr, 58mm))
 
 = #words.findings
-#if data.findings == () { words.no_findings } else { data.findings.map(show-finding).join() }
+#if data.findings == () { words.no_findings }
+#if data.findings.len() > 2 { overview }
+#data.findings.map(show-finding).join()
 
 = #words.analyses
 #if data.analyses.rows == () { words.no_analyses } else {

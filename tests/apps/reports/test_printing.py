@@ -16,7 +16,7 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign.validation import validate_pdf_signature
 from pyhanko_certvalidator import ValidationContext
 
-from apps.analyses.findings import Facts, Finding, Offer, Table, Text
+from apps.analyses.findings import Facts, Finding, Offer, Picture, Table, Text
 from apps.cases import services
 from apps.documents.services import add_picture
 from apps.reports import printing
@@ -105,6 +105,26 @@ def test_markup_in_any_field_stays_text(desk, world):
     assert desk.text(report).replace(" ", "").count(MARKUP.replace(" ", "")) == 14
 
 
+def test_many_findings_are_summed_up_with_their_pages(desk):
+    for title in ("First", "Second", "Third"):
+        desk.analyse(title)
+    pages = desk.pages(f"reports/{desk.draft().pk}/draft")
+    last = max(place for place, page in enumerate(pages, 1) if "4.3 Third" in page)
+    assert last > 1
+    assert f"4.3 Third The mean is 1.5. {last}" in pages[0]
+
+
+def test_a_drawing_with_letters_that_no_font_has_is_still_printed(desk):
+    label = '<text y="20" font-family="Noto Sans">Row ก</text>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="190" height="30">{label}</svg>'
+    blocks = [Picture("row", "A row", svg.encode)]
+    finding = Finding(conclusion="Seen.", blocks=blocks, method="By eye.")
+    desk.offers.append(
+        Offer(key="x", title="Chart", url="/", build=lambda: finding, contributors=frozenset())
+    )
+    assert "Row [U+0E01]" in desk.text(desk.released())
+
+
 def test_particulars_of_any_length_are_printed(desk, world):
     world.unit.name = "The Laboratory for Questioned Documents of the National Police"
     world.unit.save()
@@ -146,6 +166,7 @@ def test_the_seal_is_pades_and_shows_a_changed_byte(desk, seal):
         return PdfFileReader(io.BytesIO(content)).embedded_signatures[0]
 
     assert report.is_sealed
+    assert pdf.startswith(printing.typeset("report", report.printed) + b"\n"), "PDF/A-2, clause 6.1.9"
     assert hashlib.sha256(pdf).hexdigest() == report.pdf_id
     assert signature(pdf).sig_object["/SubFilter"] == "/ETSI.CAdES.detached"
     assert validate_pdf_signature(signature(pdf), trust).bottom_line
