@@ -23,11 +23,13 @@ def populate(demo: Demonstration) -> None:
         accreditation="A made-up laboratory, accredited by nobody. A real one states its accreditation here.",
         logo=_rosette(),
     )
-    demo.made["reports.released"] = _released(demo, demo.made["forgers.case"])
-    _in_review(demo, demo.made["writers.case"])
+    _released(demo, demo.made["forgers.case"])
+    demo.finish(demo.made["loops.ratio"].analysis)
+    _in_review(demo, demo.made["loops.case"])
+    _returned(demo, demo.made["banknotes.case"])
 
 
-def _released(demo: Demonstration, case: Case) -> Report:
+def _released(demo: Demonstration, case: Case) -> None:
     opinion = (
         "The licence is counterfeit. It fails checks that a genuine licence of this model passes.\n\n"
         "The way in which it fails them is compared with the force's earlier seizures in the findings below. "
@@ -35,7 +37,6 @@ def _released(demo: Demonstration, case: Case) -> Report:
     )
     report = _submit(demo, case, opinion)
     review.release(demo.supervisor, report, round=1)
-    return report
 
 
 def _in_review(demo: Demonstration, case: Case) -> None:
@@ -52,6 +53,17 @@ def _in_review(demo: Demonstration, case: Case) -> None:
     drafting.submit(demo.examiner, report)
 
 
+def _returned(demo: Demonstration, case: Case) -> None:
+    """An opinion without computation, in a case whose analyses the visitor can then add."""
+    opinion = (
+        "By eye and touch, several of the notes lack the raised print of a genuine note, and are forged."
+    )
+    report = _submit(demo, case, opinion)
+    review.comment(demo.supervisor, report, text="Which notes? Give their serial numbers.", about="opinion")
+    note = "Analyses were run for this case, but none is reported. Add them under “Findings and items”."
+    review.return_report(demo.supervisor, report, note=note)
+
+
 def _submit(demo: Demonstration, case: Case, opinion: str) -> Report:
     values = drafting.starting_values(demo.examiner, case)
     for exhibit in values["exhibits"]:
@@ -59,7 +71,8 @@ def _submit(demo: Demonstration, case: Case, opinion: str) -> Report:
             demo.examiner, exhibit, act=CustodyEvent.Act.RECEIVED, note="Bag sealed and undamaged."
         )
         record_custody(demo.examiner, exhibit, act=CustodyEvent.Act.EXAMINED)
-    findings = list(sections.offers_by_key(case))
+    offers = sections.offers_by_key(case).items()
+    findings = [key for key, one in offers if not one.analysis or one.analysis.method != "loops.measure"]
     report = drafting.draft(demo.examiner, case, findings=findings, opinion=opinion, **values)
     drafting.submit(demo.examiner, report)
     return report

@@ -67,10 +67,10 @@ def draft_answer(user: User, asked: ExaminationRequest, /, **values: Any) -> Rep
     return draft(user, asked.case, request=asked, **values)
 
 
-def add_analysis(user: User, analysis: Analysis) -> Outcome:
+def add_analysis(user: User, analysis: Analysis | None) -> Outcome:
     """Into the case's newest draft, or into a new report, whose opinion is asked for next."""
     keys = [offer.key for offer in sections.offers_of(analysis)]
-    if not keys or analysis.case is None:
+    if not keys or analysis is None or analysis.case is None:
         raise BadInput(_("This analysis has no finding that a report can carry."))
     report = analysis.case.reports.filter(state__in=Report.WITH_EXAMINER).order_by("pk").last()
     if report is None:

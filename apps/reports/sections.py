@@ -47,10 +47,10 @@ def offers_by_key(case: Case) -> dict[str, Offer]:
     return {offer.key: offer for offer in offers_in(case)}
 
 
-def offers_of(analysis: Analysis) -> list[Offer]:
-    return (
-        [offer for offer in offers_in(analysis.case) if offer.analysis == analysis] if analysis.case else []
-    )
+def offers_of(analysis: Analysis | None) -> list[Offer]:
+    if analysis is None or analysis.case is None:
+        return []
+    return [offer for offer in offers_in(analysis.case) if offer.analysis == analysis]
 
 
 def is_stale(offer: Offer) -> bool:

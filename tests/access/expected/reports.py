@@ -53,7 +53,7 @@ EXPECTED = {
     "report-detail report-draft report-review report-comment reportsection-detail": ITS_LABORATORY,
     "case-draft-report case-findings examinationrequest-draft-report analysis-add-to-report": EXAMINER,
     "report-edit report-choose-contents report-update-findings reportsection-remark": EXAMINER,
-    "report-submit report-discard report-amend": EXAMINER,
+    "report-submit report-discard report-amend likelihoodratio-add-to-report": EXAMINER,
     "report-return report-approve report-release": SUPERVISOR,
     "reviewround-list reviewcomment-list": ANY_LABORATORY,
     "reviewround-detail reviewcomment-detail": ITS_LABORATORY,
