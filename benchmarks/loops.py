@@ -74,7 +74,7 @@ def digilets(data: Path) -> dict[str, Any]:
     found, remarks = [], Counter[str]()
     for index, (image, writer) in enumerate(zip(images, writers.tolist(), strict=True)):
         measurement = loops.measure_loops(image)
-        if not measurement.loops:
+        if not measurement.loops or any(each.code == "open" for each in measurement.refused):
             remarks[f"refused: {measurement.refused[0].code}"] += 1
             continue
         loop = max(measurement.loops, key=lambda loop: loop.area_px)

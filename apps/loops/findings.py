@@ -25,6 +25,7 @@ REMARKS = {
     "crowded": gettext_lazy("not handwriting alone"),
     "coarse": gettext_lazy("coarsely scanned"),
     "several": gettext_lazy("one of several"),
+    "beside_open": gettext_lazy("beside a larger open loop"),
     "not_star_shaped": gettext_lazy("not star-shaped"),
     "gap_closed": gettext_lazy("gap closed"),
 }

@@ -126,10 +126,12 @@ def _keep_decision(before: Loop, loop: Loop) -> None:
 def _loops_in(crop: Mapping[str, Any]) -> Iterator[Loop]:
     """A letter's model describes one kind of loop, so of several in a crop only the largest is compared."""
     measured = sorted(crop["loops"], key=lambda found: -found["area_px"])
-    for number, found in enumerate([*measured, *crop["refused"]], 1):
+    # An open loop is reported only if it is the largest, and keeps its number when its gap is closed.
+    ordered = sorted([*measured, *crop["refused"]], key=lambda found: found.get("code") != "open")
+    for number, found in enumerate(ordered, 1):
         label = _("Sample %(id)d") % crop + (f" ({number})" if number > 1 else "")
         loop = Loop(sample_id=crop["id"], number=number, label=label)
-        if number > len(measured):
+        if "code" in found:
             loop.state, loop.remarks = Loop.State.REFUSED, [found]
         else:
             loop.area, loop.a, loop.b, loop.remarks = (

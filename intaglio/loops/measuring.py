@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy import ndimage
 from intaglio.errors import BadInput
 from intaglio.loops.centre_lines import MARGIN, Mask, centre_between_edges, closed_curves, read_stroke, smooth
 from intaglio.loops.fourier import describe, explain, outline, polygon_area, radii
+from intaglio.loops.gaps import OpenLoop, open_loop
 from intaglio.loops.ink import find_ink
 from intaglio.loops.limits import WIDEST_GAP
 from intaglio.loops.procedure import Procedure
@@ -25,7 +26,8 @@ COARSE_RADIUS = 10.0
 OVERHANG = 1.5
 """Pixels by which a curve may double back along a ray, as pixel steps do, and still count as star-shaped."""
 MOST_HOLES = 20_000
-DIRECTIONS = ("right", "upper right", "top", "upper left", "left", "lower left", "bottom", "lower right")
+OUTWEIGHS = 4.0
+"""Beside closed loops, an open one counts from this many times their area. The bay of an e or g has less."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Remark:
     """Why a loop was refused, or what to bear in mind about one that was measured.
 
     Refusals are `blank`, `inverted`, `crowded`, `open`, `filled`, `tiny` and `centre_outside`. Warnings are
-    `coarse`, `several`, `not_star_shaped` and `gap_closed`. `at` is the place meant, as (x, y).
+    `coarse`, `several`, `beside_open`, `not_star_shaped` and `gap_closed`. `at` is the place meant, as (x, y).
     """
 
     code: str
@@ -75,7 +77,8 @@ def measure_loops(
 ) -> Measurement:
     """Measure every closed loop of a crop or a page: uint8 grey or RGB, or Boolean with True for white.
 
-    If there is none, a gap of up to `close_gap` pixels is bridged. That is for an examiner to decide.
+    In a crop whose main loop is open, a gap of up to `close_gap` pixels is bridged. That is for an examiner
+    to decide.
     """
     procedure = procedure or Procedure()
     if not 0 <= close_gap <= WIDEST_GAP:
@@ -96,10 +99,23 @@ def measure_loops(
         ink = strokes[window] == label
         if min(ink.shape) >= 2 * MARGIN + 3 and ndimage.label(~ink)[1] > 1:
             found += _measure_stroke(ink, inkiness[window], corner, procedure)
+    loops = [each for each in found if isinstance(each, MeasuredLoop)]
+    refused = [each for each in found if isinstance(each, Remark)]
     if not found:
-        found = _without_loop(strokes, procedure, close_gap)
-    loops = sorted((each for each in found if isinstance(each, MeasuredLoop)), key=lambda loop: loop.centre)
-    return Measurement(loops, [each for each in found if isinstance(each, Remark)])
+        main = _without_loop(strokes, procedure, close_gap)
+    elif any(remark.code != "tiny" for remark in refused):
+        main = None
+    else:
+        main = _beside_closed(strokes, loops, procedure, close_gap)
+    if isinstance(main, MeasuredLoop):
+        loops.append(main)
+    elif main:
+        lesser = Remark(
+            "beside_open", "A larger loop in this crop is open, so this may be only a curl of it."
+        )
+        loops = [replace(loop, warnings=(*loop.warnings, lesser)) for loop in loops]
+        refused.insert(0, main)
+    return Measurement(sorted(loops, key=lambda loop: loop.centre), refused)
 
 
 def _unreadable(ink: Mask) -> Remark | None:
@@ -155,42 +171,49 @@ def _measure_curve(curve: Floats, procedure: Procedure, warnings: list[Remark]) 
     return MeasuredLoop(shape.area, shape.a, shape.b, centre, curve, tuple(warnings))
 
 
-def _without_loop(
-    strokes: NDArray[Any], procedure: Procedure, close_gap: float
-) -> list[MeasuredLoop | Remark]:
-    """Say whether the ink is filled in or open, and where; or bridge the gap if that was asked for."""
-    ink = strokes > 0
+def _largest(strokes: NDArray[Any]) -> tuple[Mask, tuple[slice, slice]]:
     largest = strokes == 1 + np.argmax(np.bincount(strokes.ravel())[1:])
-    (box,) = ndimage.find_objects(largest.astype(int))
+    return largest, ndimage.find_objects(largest.astype(np.uint8))[0]
+
+
+def _without_loop(strokes: NDArray[Any], procedure: Procedure, close_gap: float) -> MeasuredLoop | Remark:
+    """Say whether the ink is filled in or open, and where; or bridge the gap if that was asked for."""
+    largest, box = _largest(strokes)
     extent = max(side.stop - side.start for side in box)
     at = _place(np.argwhere(largest)[:, ::-1].astype(float) - MARGIN)
     if extent < 2 * SMALLEST_RADIUS:
-        return [Remark("tiny", "The ink is too small to hold a loop. Scan it at a finer resolution.", at)]
+        return Remark("tiny", "The ink is too small to hold a loop. Scan it at a finer resolution.", at)
     if read_stroke(np.pad(largest[box], MARGIN)).pen_width > extent / 4:
-        return [Remark("filled", "The loop is filled with ink, so it has no centre line. Leave it out.", at)]
+        return Remark("filled", "The loop is filled with ink, so it has no centre line. Leave it out.", at)
+    if found := open_loop(strokes > 0, box, max(extent / 2, close_gap)):
+        return _refuse_or_bridge(found, procedure, close_gap)
+    return Remark("open", "The ink encloses no paper: the loop is open, or there is none.", at)
 
-    # Thicken the ink until it encloses paper: the gap is where that loop runs farthest from the ink.
-    reach = math.ceil(min(WIDEST_GAP, max(extent / 2, close_gap)) / 2) + 1
-    start = np.maximum([side.start - 2 * reach for side in box], 0)
-    near = ink[start[0] : box[0].stop + 2 * reach, start[1] : box[1].stop + 2 * reach]
-    distances = ndimage.distance_transform_edt(~np.pad(near, reach + MARGIN))
-    corner = start - reach - 2 * MARGIN
-    for growth in np.unique(np.geomspace(1, reach, 12).round()):
-        if ndimage.label(distances > growth)[1] < 2 or not (thick := read_stroke(distances <= growth)).holes:
-            continue
-        pixels = max(closed_curves(thick), key=polygon_area)
-        clearance = distances[tuple(pixels.astype(int).T)]
-        gap, curve = 2 * float(clearance.max()) - 1, (smooth(pixels, 1.5) + corner)[:, ::-1]
-        x, y = curve[np.argmax(clearance)].tolist()
-        middle = _place(curve)
-        side = DIRECTIONS[round(math.atan2(middle[1] - y, x - middle[0]) / math.tau * 8) % 8]
-        width = max(1, math.ceil(gap))
-        if width <= close_gap:
-            reason = f"A gap of about {width} px at the {side} was closed on the examiner's decision."
-            return [_measure_curve(curve, procedure, [Remark("gap_closed", reason, (x, y))])]
-        reason = f"The loop is open at the {side}, by about {width} px. Check the crop, or leave it out."
-        return [Remark("open", reason, (x, y))]
-    return [Remark("open", "The ink encloses no paper: the loop is open, or there is none.", at)]
+
+def _beside_closed(
+    strokes: NDArray[Any], loops: list[MeasuredLoop], procedure: Procedure, close_gap: float
+) -> MeasuredLoop | Remark | None:
+    """The open loop of a letter in which only a curl, or a bit of its neighbour, is closed."""
+    least = OUTWEIGHS * max((loop.area_px for loop in loops), default=math.pi * SMALLEST_RADIUS**2)
+    _, box = _largest(strokes)
+    extent = max(side.stop - side.start for side in box)
+    if 3 * extent < max(np.ptp(np.nonzero(strokes), axis=1)):  # a page, where every c and u is open
+        return None
+    found = open_loop(ndimage.binary_fill_holes(strokes > 0), box, extent / 2)
+    area = polygon_area(found.curve) if found else 0
+    if found is None or area < least or found.width > math.sqrt(area / math.pi) / 2:
+        return None
+    return _refuse_or_bridge(found, procedure, close_gap)
+
+
+def _refuse_or_bridge(loop: OpenLoop, procedure: Procedure, close_gap: float) -> MeasuredLoop | Remark:
+    if loop.width <= close_gap:
+        reason = f"A gap of about {loop.width} px at the {loop.side} was closed on the examiner's decision."
+        return _measure_curve(loop.curve, procedure, [Remark("gap_closed", reason, loop.gap)])
+    reason = (
+        f"The loop is open at the {loop.side}, by about {loop.width} px. Check the crop, or leave it out."
+    )
+    return Remark("open", reason, loop.gap)
 
 
 def measurement_result(measurement: Measurement, dpi: float | None, curves: bool = True) -> Result:

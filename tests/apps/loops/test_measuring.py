@@ -77,6 +77,18 @@ def test_decisions_are_recorded_and_outlast_measuring_more_harmonics(world):
     )
 
 
+def test_a_closed_curl_does_not_stand_in_for_the_letters_open_loop(world):
+    loop_set = measured(world, np.minimum(ring(30, gap=0.25), np.roll(ring(8), 22, axis=0)))
+    gapped, curl = loop_set.current()
+    assert (gapped.is_open, curl.state) == (True, "left_out")
+    measuring.close_gap(world.examiner, gapped, pixels=12, reason="The pen skipped")
+    weigh()
+    assert [(loop.pk, loop.state, loop.decided_by) for loop in loop_set.current()] == [
+        (gapped.pk, "used", world.examiner),
+        (curl.pk, "left_out", None),
+    ]
+
+
 def test_light_ink_measures_as_dark_ink_does(world):
     dark, light = measured(world, ring(20, 0.2)), measured(world, ~ring(20, 0.2), light_ink=True)
     assert light.loops.get().a == dark.loops.get().a

@@ -161,6 +161,21 @@ def test_an_open_loop_is_refused_with_its_gap_and_closed_only_on_request(draw):
     assert coefficients(loop) == pytest.approx(expected("circle"), abs=0.005)
 
 
+def test_an_open_loop_is_found_beside_a_closed_curl_but_not_on_a_page(draw):
+    picture = draw(CIRCLE[abs(T - np.pi / 4) > 0.15], 0.25 * CIRCLE - 1.25)
+    found = measure_loops(picture)
+    assert codes(found.refused) == ["open"]
+    assert "beside_open" in codes(found.loops[0].warnings)
+    curl, bridged = measure_loops(picture, close_gap=10).loops
+    assert bridged.area_px == pytest.approx(16 * curl.area_px, rel=0.1)
+    assert not measure_loops(np.tile(picture, (1, 4))).refused
+
+
+def test_the_open_bay_of_an_e_is_no_loop(draw):
+    found = measure_loops(draw(CIRCLE[1.9 * np.pi > T], 2 * LINE - 1))
+    assert (len(found.loops), found.refused) == (1, [])
+
+
 def test_each_loop_that_cannot_be_described_has_its_reason(draw):
     pictures = {
         "blank": np.random.default_rng(0).integers(240, 250, (40, 40), np.uint8),
