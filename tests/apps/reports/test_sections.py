@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from apps.analyses import services as analyses
 from apps.analyses.findings import Finding, Offer, Picture
+from apps.documents.models import StoredFile
+from apps.reports.models import Report
 from apps.reports.wording import changes
 from tests.world import api, body, pages, picture
 
@@ -111,3 +113,18 @@ def test_a_change_spells_out_both_the_old_words_and_the_new(old, new):
     for change in found:
         for without, whole in (("added", old), ("removed", new)):
             assert "".join(words for verb, words in change.pieces if verb != without).split() == whole
+
+
+def test_erasure_takes_every_version_and_every_picture_that_a_report_ever_held(desk, world):
+    desk.offers[:] = [chart()]
+    first = desk.released()
+    second = Report.objects.get(pk=desk.do(world.examiner, first, "amend", amendment_reason="A slip.")["id"])
+    for grey in (100, 200):
+        desk.offers[:] = [chart(grey=grey)]
+        desk.do(world.examiner, second, "update-findings")
+    assert StoredFile.objects.filter(erased_at=None).count() == 4
+    asked = api(world.officer).post(f"/api/cases/{world.case.pk}/request-erasure/", {"ground": "ordered"})
+    approval = f"/api/erasures/{asked.json()['id']}/approve/"
+    assert api(world.supervisor).post(approval, {"case_number": world.case.number}).status_code == 200
+    assert not Report.objects.exists()
+    assert not StoredFile.objects.filter(erased_at=None).exists()
