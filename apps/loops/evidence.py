@@ -1,22 +1,23 @@
 """What a likelihood ratio is computed from, as the case stands now."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from apps.analyses.models import Analysis
 from apps.analyses.services import Arrays, is_frozen_from
 from apps.loops import measuring, sets
 from apps.loops.models import LikelihoodRatio, Loop, LoopSet
-from apps.writers.models import code_of
+from apps.writers.models import Sample, Writer, Writing, code_of
 from intaglio import loops
 from intaglio.errors import BadInput
 from intaglio.loops.limits import HARMONICS
 
-DECISIVE = ("left_out_loops", "leave_out_writers", "disguise")
+DECISIVE = ("left_out_loops", "disguise", "copies")
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def gather(ratio: LikelihoodRatio) -> Evidence:
     background, choices = ratio.background, ratio.choices
     inputs: dict[str, Arrays] = {}
     described: dict[str, Any] = {}
-    left_out, disguise = [], choices["disguise"]
+    left_out, copies, disguise = [], [], choices["disguise"]
     for side, loop_set in ratio.sides().items():
         is_own = loop_set.case_id == ratio.case_id
         if not (is_own or loop_set.writer.enrolled):
@@ -48,9 +49,15 @@ def gather(ratio: LikelihoodRatio) -> Evidence:
         left_out += [
             {"side": side, **_decision(loop, is_own)} for loop in rows if loop.state == Loop.State.LEFT_OUT
         ]
-        disguise |= any(loop.sample.page.writing.disguise_suspected for loop in rows if loop.sample)
+        scanned = {loop.sample.page for loop in rows if loop.sample}
+        disguise |= any(page.writing.disguise_suspected for page in scanned)
+        copies += (
+            [side] if any(page.writing.generation == Writing.Generation.COPY for page in scanned) else []
+        )
         described[side] = {
             "name": name_of(loop_set, ratio.case_id),
+            "resolutions": sorted({(round(page.dpi), page.dpi_origin) for page in scanned if page.dpi}),
+            "removed": loop_set.loops.filter(number=1, sample__removed=True).count(),
             "refused": _count(loop for loop in rows if loop.state == Loop.State.REFUSED),
             "warnings": _count(loop for loop in rows if loop.state == Loop.State.USED),
             "taken_in": [
@@ -63,9 +70,10 @@ def gather(ratio: LikelihoodRatio) -> Evidence:
         "population": background.population,
         "writers": background.writer_count,
         "loops": background.loop_count,
+        "harmonics": background.harmonics,
     }
     found = {"left_out_loops": left_out, "leave_out_writers": _people(ratio), "disguise": disguise}
-    return Evidence(inputs, {**choices, **found, "described": described})
+    return Evidence(inputs, {**choices, **found, "copies": copies, "described": described})
 
 
 def has_changed(analysis: Analysis) -> bool:
@@ -79,6 +87,7 @@ def has_changed(analysis: Analysis) -> bool:
     letters = letters_of(ratio)
     return (
         any(now.parameters[name] != analysis.parameters[name] for name in DECISIVE)
+        or not set(now.parameters["leave_out_writers"]) <= set(analysis.parameters["leave_out_writers"])
         or not all(is_frozen_from(analysis, side, arrays) for side, arrays in now.inputs.items())
         or any(
             measuring.unmeasured(one).filter(character__in=letters).exists() for one in ratio.sides().values()
@@ -118,16 +127,33 @@ def _count(rows: Iterable[Loop]) -> list[list[Any]]:
 def _people(ratio: LikelihoodRatio) -> list[str]:
     """The background's codes for the people in the case, and for writers since withdrawn from the collection."""
     case, background = ratio.case, ratio.background
-    ids = [
-        *case.writers.values_list("pk", flat=True),
-        *background.sets.filter(writer__enrolled=False).values_list("writer", flat=True),
-        ratio.reference.writer_id if ratio.reference else None,
-    ]
+    withdrawn = background.sets.filter(writer__enrolled=False).values_list("writer", flat=True)
     names = [
-        *(code_of(pk) for pk in ids if pk),
-        *case.writers.values_list("name", flat=True),
+        *case.writers.exclude(name__in=(_("Known writer"), _("Unknown writer"))).values_list(
+            "name", flat=True
+        ),
         *case.people.values_list("name", flat=True),
         *case.loop_sets.exclude(table=None).values_list("table_writer", flat=True),
     ]
-    codes = {*map(background.code_for, names), *ratio.choices["also_leave_out"]}
-    return sorted(codes.intersection(background.codes))
+    named = set(map(background.code_for, names))
+    coded = {background.code_for(code_of(pk)) for pk in (*withdrawn, *_involved_writers(ratio, named))}
+    return sorted({*named, *coded, *ratio.choices["also_leave_out"]}.intersection(background.codes))
+
+
+def _involved_writers(ratio: LikelihoodRatio, named: set[str]) -> Iterator[int]:
+    """The case's writers and the known one, and those in the background who share their scan, person or name.
+
+    A name counts only where the examiner may read it: else trying names would tell whose a code is.
+    """
+    background, known = ratio.background, ratio.reference and ratio.reference.writer
+    held = Writer.objects.filter(loop_sets__backgrounds=background)
+    involved = Writer.objects.filter(Q(case=ratio.case_id) | Q(pk=known.pk if known else None))
+    scans = Sample.objects.filter(writer__in=involved).values("file")
+    yield from involved.values_list("pk", flat=True)
+    yield from held.filter(person__in=involved.values("person")).values_list("pk", flat=True)
+    yield from (
+        Sample.objects.filter(writer__in=held, file__in=scans).values_list("writer", flat=True).distinct()
+    )
+    for pk, *names in held.restrict(ratio.made_by).values_list("pk", "name", "person__name"):
+        if named.intersection(map(background.code_for, filter(None, names))):
+            yield pk

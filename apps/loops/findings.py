@@ -11,7 +11,9 @@ from django.utils.translation import gettext_lazy
 from apps.analyses.findings import Block, Facts, Finding, Picture, Table, Text
 from apps.analyses.models import Analysis
 from apps.loops import backgrounds, charts
+from apps.writers.models import Page
 from intaglio import loops
+from intaglio.loops.limits import HARMONICS
 
 Json = Mapping[str, Any]
 SIDES = {"questioned": gettext_lazy("Questioned"), "reference": gettext_lazy("Reference")}
@@ -44,31 +46,41 @@ def present(analysis: Analysis) -> Finding:
     ]
     if has_ratio:
         blocks += [_ratio(result), *_pictures(result)]
-    blocks += _material(result, described)
+    blocks += _material(result, analysis.parameters)
     if has_ratio:
         blocks += [_model(result), scale_table(result["scale"], _("The laboratory's verbal scale"))]
-    notes = list(result["notes"])
-    if has_ratio and analysis.parameters["listed_by_search"] and not analysis.parameters["database_search"]:
-        notes.append(
-            _(
-                "A database search listed this writer too. The examiner states that they were a suspect before it."
-            )
-        )
+    validation = _validation(described["background"]["id"])
     return Finding(
         conclusion=result["sentence"],
         blocks=blocks,
-        method=_method(result, described["background"]),
-        limits=[
-            *notes,
-            _("The ratio weighs the findings. It is not the probability that either proposition is true."),
-            _("Only the size and shape of closed loops are weighed, and not the rest of the writing."),
-            _(
-                "The ratio holds only if the background stands for the relevant population, in like conditions."
-            ),
-        ],
+        method=_method(validation),
+        limits=[*result["notes"], *_limits(analysis.parameters, validation)] if has_ratio else [],
         inconclusive=not has_ratio
         or loops.VerbalScale.of(result["scale"]).strength(result["log10_lr"]) is None,
     )
+
+
+def _limits(asked: Json, validation: Json | None) -> Iterator[str]:
+    """What is particular to this case comes first."""
+    if validation is None:
+        yield _("This background has no validation report.")
+    elif validation["cllr"] >= 1:
+        yield _("In its validation this background did no better than always answering 1. Do not rely on it.")
+    if asked["listed_by_search"] and not asked["database_search"]:
+        yield _(
+            "A database search listed this writer too. The examiner states that they were a suspect before it."
+        )
+    if asked["copies"]:
+        yield _("Loops were measured on a copy. If copying changed their size, the ratio is wrong.")
+    if any(asked["described"][side]["refused"] for side in SIDES):
+        yield _("Loops that could not be measured are not weighed, nor is a habit of leaving loops open.")
+    yield _("The ratio weighs the findings. It is not the probability that either proposition is true.")
+    yield _("Only the size and shape of closed loops are weighed, and not the rest of the writing.")
+    yield _(
+        "The ratio holds only if the background stands for the relevant population, in like conditions. "
+        "It does not cover an imitation, a disguise, or another writer singled out, such as a relative."
+    )
+    yield _("Mock cases share writers, so the bounds are on the generous side.")
 
 
 def scale_table(steps: Any, heading: str = "") -> Table:
@@ -88,7 +100,7 @@ def width_of(area: float) -> float:
 
 def _span(low: float, high: float) -> str:
     ends = {"low": loops.ratio_text(low), "high": loops.ratio_text(high)}
-    return (_("always %(low)s") if ends["low"] == ends["high"] else _("%(low)s to %(high)s")) % ends
+    return ends["low"] if ends["low"] == ends["high"] else _("%(low)s to %(high)s") % ends
 
 
 def _ratio(result: Json) -> Facts:
@@ -104,7 +116,12 @@ def _ratio(result: Json) -> Facts:
         ),
         (_("With each loop left out in turn"), _span(ranges["omitted"]["low"], ranges["omitted"]["high"])),
     ]
-    return Facts(pairs, _("The ratio"))
+    misled = (
+        _("%(as_misleading)d of %(different)d with different writers gave this ratio or a higher one")
+        if result["log10_lr"] >= 0
+        else _("%(as_misleading)d of %(same)d with one writer gave this ratio or a lower one")
+    )
+    return Facts([*pairs, (_("Mock cases that misled as much"), misled % line)], _("The ratio"))
 
 
 def _pictures(result: Json) -> Iterator[Block]:
@@ -172,31 +189,38 @@ def _shapes(result: Json) -> Table:
     )
 
 
-def _material(result: Json, described: Json) -> Iterator[Block]:
+def _material(result: Json, asked: Json) -> Iterator[Block]:
+    described = asked["described"]
+
     def counted(pairs: Any) -> str:
         return ", ".join(f"{REMARKS[code]} ({count})" for code, count in pairs) or "–"
 
-    compared = result.get("loops", {})
+    def resolutions(pairs: Any) -> str:
+        each = (f"{dpi:,} dpi, {Page.DpiOrigin(origin).label.lower()}" for dpi, origin in pairs)
+        return "; ".join(each) or _("as in the imported table")
+
+    columns = [
+        [
+            own["name"],
+            resolutions(own["resolutions"]),
+            str(result.get("loops", {}).get(side, "–")),
+            counted(own["refused"]),
+            counted(own["warnings"]),
+            str(own["removed"] or "–"),
+        ]
+        for side in SIDES
+        for own in [described[side]]
+    ]
+    labels = [
+        _("Source"),
+        _("Scale"),
+        _("Loops compared"),
+        _("Could not be measured"),
+        _("Measured with a remark"),
+        _("Samples removed after measuring"),
+    ]
     yield Table(
-        [
-            _("Side"),
-            _("Source"),
-            _("Loops compared"),
-            _("Could not be measured"),
-            _("Measured with a remark"),
-        ],
-        [
-            [
-                str(name),
-                own["name"],
-                str(compared.get(side, "–")),
-                counted(own["refused"]),
-                counted(own["warnings"]),
-            ]
-            for side, name in SIDES.items()
-            for own in [described[side]]
-        ],
-        _("The loops"),
+        [_("Side"), *map(str, SIDES.values())], list(zip(labels, *columns, strict=True)), _("The loops")
     )
     taken_in = [{"side": side, **one} for side in SIDES for one in described[side]["taken_in"]]
     for heading, decisions in (
@@ -212,8 +236,31 @@ def _material(result: Json, described: Json) -> Iterator[Block]:
     background = described["background"]
     text = _("%(name)s: %(loops)d loops of %(writers)d writers.") % background
     if used := result.get("background_writers"):
-        text += " " + _("Without the people in the case, %(used)d writers remain.") % {"used": used}
-    yield Text(f"{text}\n{background['population']}".strip(), _("The background"))
+        remain = (
+            _("Without the people in the case and those whom the examiner named, %(used)d writers remain.")
+            if asked["also_leave_out"]
+            else _("Without the people in the case, %(used)d writers remain.")
+        )
+        text += " " + remain % {"used": used}
+    population = background["population"] or _("Whom it stands for has not been stated.")
+    yield Text(f"{text}\n{population}", _("The background"))
+    yield Text(
+        "\n".join(_settings(asked)) or _("None: all settings are the defaults."),
+        _("Settings that the examiner chose"),
+    )
+
+
+def _settings(asked: Json) -> Iterator[str]:
+    """Each can move the ratio, so a court is told that it was a choice."""
+    if asked["letters"]:
+        yield _("Only these letters: %s.") % ", ".join(asked["letters"])
+    if asked["harmonics"] != min(HARMONICS, asked["described"]["background"]["harmonics"]):
+        yield _("Harmonics compared: %(harmonics)d.") % asked
+    if asked["nw"] or asked["constant_w"]:
+        model = f"nw = {asked['nw']:g}" if asked["nw"] else _("constant W")
+        yield _("The model was fixed at %s, and not chosen by the background.") % model
+    if asked["also_leave_out"]:
+        yield _("Also left out of the background: %s.") % ", ".join(asked["also_leave_out"])
 
 
 def _model(result: Json) -> Facts:
@@ -229,24 +276,29 @@ def _model(result: Json) -> Facts:
             _("A mock case"),
             _("%(reference_loops)g reference and %(questioned_loops)g questioned loops") % line,
         ),
-        (_("Cllr on these mock cases"), f"{model['cllr']:.2f}"),
+        (_("Cllr on the mock cases that it was fitted to"), f"{model['cllr']:.2f}"),
     ]
     return Facts(pairs, _("How it was computed"))
 
 
-def _method(result: Json, background: Json) -> str:
+def _validation(background_id: int) -> Json | None:
+    done = backgrounds.standard_validations(background_id).filter(state=Analysis.State.DONE)
+    result: Any = done.values_list("result", flat=True).first()
+    return result if result and not result["reason"] else None
+
+
+def _method(validation: Json | None) -> str:
     method = _(
         "Each loop's centre line is described by its area and its Fourier harmonics (Marquis and others, 2005). "
         "The two sides are compared under a two-level model of variation within and between writers (Bozza and "
         "others, 2008), integrated exactly, so that the same input always gives the same value. The model's score "
-        "is calibrated on mock cases among the background's writers, and held within the bounds that those can "
+        "is calibrated on mock cases, which are comparisons among the background's writers whose answer is known, "
+        "and held within the bounds that those can "
         "vouch for (Vergeer and others, 2016). Cllr is the cost of a set of ratios: 0 is perfect, and always "
         "answering 1 scores 1."
     )
-    done = backgrounds.standard_validations(background["id"]).filter(state=Analysis.State.DONE)
-    validation: Any = done.values_list("result", flat=True).first()
-    if not validation or validation["reason"]:
-        return f"{method}\n{_('This background has no validation report.')}"
+    if validation is None:
+        return method
     figures = {**validation, "rate": f"{validation['misleading'][1]['different']:.1%}"}
     summary = _(
         "In this background's validation, with default settings and %(reference_loops)g reference and "

@@ -48,6 +48,15 @@ def ratio_result(ratio: Ratio, scale: VerbalScale, progress: Progress) -> Result
             )
     low, high = np.quantile(resampled_ratios(case, portion(progress, 0, 0.7)), [0.05, 0.95]).tolist()
     omitted = omissions(case, portion(progress, 0.7, 1))
+    direction = math.copysign(1, ratio.log10_lr)
+    doubts = {
+        "with another draw of background writers": [low, high],
+        "when a single loop is left out": [each.log10_lr for each in omitted],
+    }
+    for when, values in doubts.items():
+        if scale.strength(ratio.log10_lr) and min(direction * value for value in values) < 0:
+            notes.append(f"The ratio is fragile: it can point the other way {when}.")
+    contrary = different if direction > 0 else same
     return {
         "log10_lr": ratio.log10_lr,
         "reason": None,
@@ -66,6 +75,7 @@ def ratio_result(ratio: Ratio, scale: VerbalScale, progress: Progress) -> Result
             **vars(line),
             "same": len(same),
             "different": len(different),
+            "as_misleading": int((direction * contrary >= direction * ratio.log10_lr).sum()),
             "reference_loops": fit.reference_loops,
             "questioned_loops": fit.questioned_loops,
             "pages_apart": fit.pages_apart,

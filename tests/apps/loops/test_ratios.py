@@ -9,11 +9,13 @@ from apps.analyses import services as analyses
 from apps.analyses.findings import kind_of, offers_in
 from apps.analyses.models import Analysis, snapshot_of
 from apps.audit.models import Entry
+from apps.cases.models import Membership
 from apps.cases.services import add_person
 from apps.documents.models import StoredFile
 from apps.loops import backgrounds, ratios, sets
 from apps.loops.models import Background, LikelihoodRatio, Loop
 from apps.oversight import retention
+from apps.writers import samples
 from apps.writers import services as writers
 from apps.writers.models import Shortlisting
 from intaglio import loops
@@ -141,6 +143,48 @@ def test_people_in_the_case_are_left_out_by_name_and_by_their_very_loops(world):
     assert "Too few background writers: 7" in third.result["reason"]
     with pytest.raises(BadInput, match="no writer “Nobody”"):
         ratios.of_sets(world.examiner, world.case, **pair, also_leave_out=["Nobody"])
+
+
+def test_someone_enrolled_under_another_code_is_left_out_but_no_closed_name_can_be_tried(world, collection):
+    questioned, known = (writer(world.examiner, world.case, crops(30, seed=seed)) for seed in (1, 2))
+
+    def ask():
+        pair = {"questioned_writer": questioned, "known_writer": known.pk}
+        return finished(ratios.of_writers(world.examiner, world.case, **pair))
+
+    namesake, same_scan = collection.writers[:2]
+    writers.change_writer(world.outsider, namesake, name="Ada  Example")
+    add_person(world.officer, world.case, name="ada example", category="suspect")
+    assert (first := ask()).parameters["leave_out_writers"] == []
+    writer(world.examiner, world.case, crops(1)[:1])
+    assert is_stale(first)
+    Membership.objects.create(case=collection.case, user=world.examiner, standing="reader")
+    assert (second := ask()).parameters["leave_out_writers"] == [namesake.code, same_scan.code]
+    assert second.result["background_writers"] == 8
+
+
+def test_the_finding_tells_what_the_examiner_chose_and_what_the_size_rests_on(world, collection):
+    questioned = writer(world.examiner, world.case, crops(30, seed=1), kind="unknown", generation="copy")
+    known = writer(world.examiner, world.case, crops(30))
+
+    def page(**settings):
+        pair = {"questioned_writer": questioned, "known_writer": known.pk}
+        finished(ratio := ratios.of_writers(world.examiner, world.case, **pair, **settings))
+        return pages(world.examiner).get(ratio.get_absolute_url()).text
+
+    plain = page()
+    for said in ("all settings are the defaults", "400 dpi, stated by an examiner", "measured on a copy"):
+        assert said in plain
+    samples.change_sample(world.examiner, known.samples.first(), removed=True)
+    named = collection.writers[0].code
+    chosen = page(nw=50, harmonics=3, also_leave_out=[named])
+    for said in (
+        "fixed at nw = 50",
+        "Harmonics compared: 3",
+        f"background: {named}",
+        "measuring</td><td>–</td><td>1<",
+    ):
+        assert said in chosen
 
 
 def test_chosen_settings_reach_the_model(world, halves):

@@ -61,6 +61,30 @@ def test_a_loop_left_out_is_recorded_and_moves_the_ratio_as_foreseen(inputs):
     assert result["log10_lr"] == pytest.approx(foreseen["log10_lr"])
 
 
+def test_a_ratio_that_one_loop_turns_round_is_called_fragile(table, inputs):
+    assert "fragile" not in str(run("evaluate", inputs)["notes"])
+    results = [
+        run("evaluate", inputs | {"questioned": table[n : n + 2].snapshot()}) for n in range(24, 96, 4)
+    ]
+    turned = [
+        result
+        for result in results
+        if abs(result["log10_lr"]) > 0.31
+        and result["sensitivity"]["omitted"]["low"] < 0 < result["sensitivity"]["omitted"]["high"]
+    ]
+    assert turned
+    assert all("when a single loop is left out" in str(result["notes"]) for result in turned)
+
+
+def test_the_count_of_mock_cases_that_misled_as_much_agrees_with_the_tippett_plot(table, inputs):
+    result = run("evaluate", inputs | {"questioned": table[18:19].snapshot()})
+    line, curves = result["calibration"], result["tippett"]
+    assert result["log10_lr"] > 0
+    share = np.interp(result["log10_lr"], curves["log10_lr"], curves["different"])
+    assert line["as_misleading"] == pytest.approx(share * line["different"], abs=3)
+    assert line["as_misleading"] > 3
+
+
 def test_the_examiners_choices_reach_the_result(inputs):
     result = run(
         "evaluate", inputs, database_search=True, scale=[[1.1, "some"]], letters=["o"], constant_w=True
