@@ -1,15 +1,22 @@
+from django.apps import apps
 from django.utils.translation import gettext_lazy as _
 
 from apps.analyses.models import Analysis
-from apps.cases.models import Case, ExaminationRequest
+from apps.cases.models import Case, ExaminationRequest, LaboratoryContent
 from apps.gate import EXAMINERS, Right
-from apps.loops.models import LikelihoodRatio
 from apps.portal.parts import Action, Listing, Reading
 from apps.reports import drafting, forms, sections, showing
 from apps.reports.descriptor.reading import DUE, NUMBER
 from apps.reports.models import Report, ReportSection
 
 State = Report.State
+STAND_INS = [
+    model
+    for model in apps.get_models()
+    if issubclass(model, LaboratoryContent)
+    and any(field.one_to_one and field.name == "analysis" for field in model._meta.fields)
+]
+"""Rows whose page stands in for that of their one analysis."""
 
 PARTS = [
     Action(
@@ -51,14 +58,17 @@ PARTS = [
         offered=lambda user, analysis: bool(sections.offers_of(analysis)),
         at_once=True,
     ),
-    Action(
-        on=LikelihoodRatio,  # Its page stands in for that of its analysis.
-        slug="add-to-report",
-        title=_("Put in the report"),
-        right=Right.EXAMINE,
-        service=lambda user, ratio: drafting.add_analysis(user, ratio.analysis),
-        offered=lambda user, ratio: bool(sections.offers_of(ratio.analysis)),
-        at_once=True,
+    *(
+        Action(
+            on=model,
+            slug="add-to-report",
+            title=_("Put in the report"),
+            right=Right.EXAMINE,
+            service=lambda user, row: drafting.add_analysis(user, row.analysis),
+            offered=lambda user, row: bool(sections.offers_of(row.analysis)),
+            at_once=True,
+        )
+        for model in STAND_INS
     ),
     Action(
         on=Report,

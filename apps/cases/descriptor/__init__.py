@@ -1,0 +1,3 @@
+from apps.cases.descriptor import casework, members, requests
+
+PARTS = [*casework.PARTS, *members.PARTS, *requests.PARTS]
