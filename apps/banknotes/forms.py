@@ -99,8 +99,12 @@ class TableForm(Form):
 
 
 class ImportForm(SetForm, TableForm):
-    shown_first = ("table", "currency", "denomination", "series", "source")
+    shown_first = ("table", "currency", "denomination", "series", "source", "names")
 
+    names = NamesField(
+        _("Names of the measurements"),
+        _("For a table without a header: one a line, in order. Otherwise reports say “column 1”."),
+    )
     label = forms.CharField(
         label=_("Class column"), help_text=_("Its name, or its number from 1."), required=False
     )

@@ -1,6 +1,6 @@
 """Reference sets: importing them, their versions, and what is computed from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from django.core.files import File
@@ -53,6 +53,7 @@ def import_table(
     label: str = "",
     genuine: str = "",
     all_genuine: bool = False,
+    names: Sequence[str] = (),
     **columns: Any,
 ) -> Outcome:
     """`columns` are the other options of `banknotes.reference_from_table`."""
@@ -61,6 +62,8 @@ def import_table(
             _("Say which label in which column means genuine, or else that all the notes are genuine.")
         )
     notes = banknotes.reference_from_table(read_upload(table), label or None, genuine, **columns)
+    if names:
+        notes = notes.named(names)
     banknotes.require_genuine(notes)
     if notes.measured_by != banknotes.FROM_TABLE:
         _check_recipe(notes)

@@ -84,6 +84,8 @@ def _forgeries(table: Table, column: int, genuine: str, forged: Sequence[str]) -
     found = Counter(keys[label] for label in labels)
     good, bad = _label_key(genuine), set(map(_label_key, forged))
     where = f'{table.name}, column "{table.columns[column]}"'
+    if set(found) == {""}:
+        raise BadInput(f"{where} is empty. Choose the column that holds the class.")
     if len(found) > MAX_LABELS:
         raise BadInput(
             f"{where} has over {MAX_LABELS} different values. Choose the column that holds the class."

@@ -1,7 +1,8 @@
 """Measured notes, and the reference sets that they are judged against."""
 
 import hashlib
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -134,6 +135,16 @@ class ReferenceSet(Notes):
         return {
             name: rows for name, rows in (("genuine", ~self.forged), ("forged", self.forged)) if rows.any()
         }
+
+    def named(self, features: Sequence[str]) -> Self:
+        """The same set with other names for its measurements, as for a table without a header."""
+        if len(features) != len(self.features):
+            raise BadInput(f"Give a name for each of these, in this order: {', '.join(self.features)}.")
+        names = dict(zip(self.features, features, strict=True))
+        columns = tuple(names.get(column, column) for column in self.columns)
+        if len({name.casefold() for name in columns}) < len(columns):
+            raise BadInput("Two columns would have the same name. Choose another.")
+        return replace(self, features=tuple(features), columns=columns)
 
     def comparable(self, notes: Notes) -> Floats:
         """The values of `notes` in this set's column order, if they were measured the same way."""

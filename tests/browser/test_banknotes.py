@@ -28,7 +28,7 @@ def test_examiner_imports_a_table_and_judges_a_note_against_it(visit):
     page.get_by_label("Denomination").fill("5")
     faults = usability_faults(page)
     page.get_by_role("button", name="Import").click()
-    expect(page.locator(".answer")).to_contain_text("did best of the three")
+    expect(page.locator(".answer")).to_contain_text("No model made fewer errors")
     expect(page.get_by_role("img", name="Map of the set")).to_be_visible()
     name = page.get_by_role("heading", level=1).inner_text()
 

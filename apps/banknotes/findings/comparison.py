@@ -24,7 +24,7 @@ def present(analysis: Analysis) -> Finding:
     found = analysis.result
     assert found is not None
     if found["best"]:
-        choice = _("The %(model)s did best of the three, and gives the verdicts.") % {
+        choice = _("No model made fewer errors than the %(model)s, which gives the verdicts.") % {
             "model": str(MODELS[found["best"]]).lower()
         }
     else:

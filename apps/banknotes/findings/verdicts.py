@@ -143,7 +143,9 @@ def _reasons(note: Data) -> Text:
         lines.append(_("A tree answers for any note, however strange, so this is no verdict."))
     elif tree["says"] != note["verdict"]:
         lines.append(
-            _("The tree does not bear out the verdict, which comes from a model that did better in testing.")
+            _(
+                "The tree does not bear out the verdict, which comes from a model that did at least as well in testing."
+            )
         )
     return Text("\n".join(lines), _("The decision tree's reasons"))
 

@@ -90,6 +90,20 @@ def test_exploring_draws_every_picture_and_keeps_names_as_text(world, client):
         assert not [node for node in fromstring(body(client.get(url))).iter() if node.tag.endswith("script")]
 
 
+def test_measurements_of_a_table_without_a_header_can_be_named(world, client):
+    rows = reference_table().read().split(b"\n", 1)[1]
+    made = import_set(client, SimpleUploadedFile("bare.csv", rows), label="3", names="width\nweight")
+    assert made["features"] == ["width", "weight"]
+    for name, bundle in (("bare.csv", b"10,0\n"), ("headed.csv", b"weight,width\n0,10\n")):
+        send(client, f"cases/{world.case.pk}/judge-banknotes", table=SimpleUploadedFile(name, bundle))
+    assert [verdict["values"] for verdict in get(client, "banknote-verdicts")["results"]] == [[10, 0]] * 2
+    fields = {"currency": "EUR", "denomination": "5", "label": "class", "genuine": "real"}
+    for names, cause in (("width", "name for each"), ("Class\nweight", "same name")):
+        assert cause in refusal(
+            client, "banknote-sets/import", table=reference_table(), names=names, **fields
+        )
+
+
 def test_scans_are_measured_by_the_recipe_that_the_first_lays_down(client):
     made = scanned_set(client, genuine=5, inkjet=1)
     assert (made["genuine"], made["forged"], made["is_current"]) == (5, 1, True)

@@ -115,3 +115,8 @@ def test_rows_joined_by_id_group_or_values_are_one_unit():
         groups=("", "", "g", "g", "", ""),
     )
     assert reference.units.tolist() == [0, 0, 0, 0, 1, 2]
+
+
+def test_empty_class_column_is_named_as_the_cause():
+    with pytest.raises(BadInput, match='"class" is empty'):
+        reference_from_table(read_table(b"width,class\n1.5,\n2.5,\n", "notes.csv"), "class", "genuine")
