@@ -41,7 +41,8 @@ class Entry(Gated):
         verbose_name = _("audit entry")
         verbose_name_plural = _("audit trail")
         indexes = [
-            models.Index(fields=[field, "id"]) for field in ("unit_id", "case_id", "exhibit_id", "actor")
+            models.Index(fields=[field, "id"])
+            for field in ("unit_id", "case_id", "exhibit_id", "actor", "act")
         ]
 
     def __str__(self) -> str:

@@ -19,6 +19,7 @@ from apps.documents.services import TABLE_TYPES
 from apps.portal.dispatch import IdFilter
 from apps.portal.forms import Form
 from apps.portal.parts import Download
+from apps.portal.search import fold
 from intaglio import tables
 from intaglio.errors import BadInput
 
@@ -26,10 +27,6 @@ MOST_ROWS = 100_000
 CASE_NUMBER = re.compile(r"^(?:C-?)?([0-9]{1,12})$", re.IGNORECASE)
 EXHIBIT_NUMBER = re.compile(r"^(?:C-?)?([0-9]{1,12})(?:/([0-9]{1,6}))?$", re.IGNORECASE)
 Entries = QuerySet[Entry]
-
-
-class StaffFilter(django_filters.ModelChoiceFilter):  # type: ignore[misc]
-    """Stays a list of names, where other ids are hidden: everyone may look colleagues up."""
 
 
 def _midnight(day: date) -> datetime:
@@ -47,7 +44,9 @@ def _day_filter(label: Any, method: str) -> Any:
 
 
 class TrailFilters(django_filters.FilterSet):  # type: ignore[misc]
-    actor = StaffFilter(label=_("Who"), queryset=User.objects.order_by("name"), empty_label=_("Anyone"))
+    actor = django_filters.CharFilter(
+        label=_("Who"), method="by", max_length=200, help_text=_("A name or an id.")
+    )
     case = django_filters.CharFilter(
         label=_("Case number"),
         method="of_case",
@@ -63,6 +62,12 @@ class TrailFilters(django_filters.FilterSet):  # type: ignore[misc]
     )
     since = _day_filter(_("From"), "from_day")
     until = _day_filter(_("To"), "to_day")
+
+    def by(self, entries: Entries, name: str, who: str) -> Entries:
+        if re.fullmatch(r"[0-9]{1,12}", who):
+            return entries.filter(actor=int(who))
+        staff = User.objects.values_list("pk", "name", "username")
+        return entries.filter(actor__in=[pk for pk, *names in staff if fold(who) in fold(" ".join(names))])
 
     def of_case(self, entries: Entries, name: str, number: str) -> Entries:
         return entries.filter(case_id=int(CASE_NUMBER.sub(r"\1", number)))

@@ -57,7 +57,7 @@ def filters_of(resource: Resource) -> type[FilterSet]:
         declared if isinstance(declared, type) else filterset_factory(resource.model, fields=list(declared))
     )
     for name, one in filters.base_filters.items():
-        if type(one) in (ModelChoiceFilter, ModelMultipleChoiceFilter):
+        if isinstance(one, ModelChoiceFilter | ModelMultipleChoiceFilter):
             filters.base_filters[name] = IdFilter(one.field_name, widget=forms.HiddenInput, min_value=0)
     return filters
 

@@ -59,4 +59,8 @@ class Migration(migrations.Migration):
             model_name='entry',
             index=models.Index(fields=['actor', 'id'], name='audit_entry_actor_i_423a1a_idx'),
         ),
+        migrations.AddIndex(
+            model_name='entry',
+            index=models.Index(fields=['act', 'id'], name='audit_entry_act_c6b81c_idx'),
+        ),
     ]

@@ -22,7 +22,11 @@ def numbers(**filters):
 def test_a_supervisor_searches_by_person_case_exhibit_and_date(full):
     cases.open_case(full.officer, title="Other")
     today, supervisor = timezone.localdate(), full.supervisor
-    assert found(supervisor, actor=full.officer.pk) == numbers(actor=full.officer)
+    assert (
+        found(supervisor, actor=full.officer.pk)
+        == found(supervisor, actor="OFFICÉR")
+        == numbers(actor=full.officer)
+    )
     assert found(supervisor, case=full.case.number.lower()) == numbers(case_id=full.case.pk)
     assert found(supervisor, exhibit=full.exhibit.number) == numbers(exhibit_id=full.exhibit.pk) != set()
     assert found(supervisor, person=full.person.pk) == numbers(subject_type="cases.person")

@@ -1,0 +1,116 @@
+"""Every list, search and detail page in a national database, against its time in the demonstration.
+
+usage: uv run python benchmarks/national.py FOLDER [PART OF AN ADDRESS]
+FOLDER keeps the two SQLite databases (4 GB), so that a second run starts at once. A page's time is the least CPU
+time of five loads, in each role that has it. Exits 1 if a page takes over twice as
+long, or more queries.
+"""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from django.db import connection, reset_queries
+from tabulate import tabulate
+
+from config import startup
+
+ROLES = ("officer", "examiner", "supervisor", "administrator")
+
+
+def use(database: Path) -> None:
+    connection.close()
+    connection.settings_dict["NAME"] = database
+
+
+def build(folder: Path) -> tuple[Path, Path]:
+    from national_database import grow
+
+    from apps.analyses import queue
+    from apps.analyses.models import Analysis
+    from config.demonstration import demonstration_accounts
+
+    small, large = folder / "intaglio.sqlite3", folder / "national.sqlite3"
+    if not large.exists():
+        startup.bring_up_to_date()
+        demonstration_accounts(folder)
+        while waiting := Analysis.objects.filter(state="queued").order_by("pk").first():
+            queue.run(waiting.pk)
+        use(folder / "growing.sqlite3")
+        shutil.copy(small, folder / "growing.sqlite3")
+        connection.cursor().execute("PRAGMA cache_size=-2000000")
+        grow()
+        use(small)
+        (folder / "growing.sqlite3").rename(large)
+    return small, large
+
+
+def pages() -> Iterator[tuple[str, str]]:
+    from django.urls import reverse
+
+    from apps.accounts.models import User
+    from apps.portal.parts import Resource, parts
+    from apps.portal.search import is_searchable
+
+    for role in ROLES:
+        user = User.objects.get(username=role)
+        yield role, "/"
+        if user.works_on_cases:
+            yield from (
+                (role, f"{reverse('case-search')}?q={words}") for words in ("made-up", "nothing-like-it")
+            )
+        for resource in parts(Resource):
+            if resource.pages and user.holds(resource.roles):
+                yield role, f"/{resource.slug}/"
+                if is_searchable(resource.model):
+                    yield role, f"/{resource.slug}/?q=nothing-like-it"
+                if row := resource.model.restrict(user).order_by("pk").first():
+                    yield role, row.get_absolute_url()
+
+
+def cost(role: str, url: str) -> tuple[float, int]:
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    from apps.accounts.models import User
+
+    client, times = Client(SERVER_NAME="localhost"), []
+    client.force_login(User.objects.get(username=role))
+    while len(times) < 5 and sum(times) < 2:
+        reset_queries()
+        start = time.process_time()
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(url).status_code == 200, url
+        times.append(time.process_time() - start)
+    return min(times) * 1000, sum(query["sql"].startswith("SELECT") for query in queries)
+
+
+def main(folder: Path, only: str = "") -> int:
+    folder.mkdir(exist_ok=True)
+    (folder / "DEMONSTRATION").touch()
+    startup.load(folder)
+    small, large = build(folder)
+    use(small)
+    chosen = [page for page in pages() if only in " ".join(page)]
+    before = [cost(*page) for page in chosen]
+    use(large)
+    after = [cost(*page) for page in chosen]
+    rows = [
+        (*page, small_ms, large_ms, large_ms / small_ms, queries, national_queries)
+        for page, (small_ms, queries), (large_ms, national_queries) in zip(chosen, before, after, strict=True)
+    ]
+    over = sorted((row for row in rows if row[4] > 2 or row[6] > row[5]), key=lambda row: -row[3])
+    headers = ["Role", "Page", "Demonstration, ms", "National, ms", "Ratio", "Queries", "National"]
+    print(tabulate(over, headers, floatfmt=".1f"))
+    times = sorted(row[3] for row in rows)
+    print(f"{len(rows) - len(over)} of {len(rows)} pages are within twice their time, with no more queries.")
+    print(f"National: median {median(times):.0f} ms, 95th percentile {times[len(times) * 95 // 100]:.0f} ms.")
+    print(f"Median ratio: {median(row[4] for row in rows):.2f}")
+    return 1 if over else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), *sys.argv[2:]))
