@@ -27,7 +27,11 @@ from intaglio.errors import BadInput
 )
 @click.option("--writer", help="The table's writer. By default, the name of each image's folder.")
 @click.option("--page", default="", help="The table's page.")
-@click.option("--character", default="", help="The table's letter.")
+@click.option(
+    "--character",
+    default="",
+    help="The letter that each image is a crop of. The table then takes only its main loop.",
+)
 @json_option
 def fourier(
     images: tuple[Path, ...],
@@ -96,7 +100,10 @@ def _write_loops(
         )
         for result in measured
         for number, loop in enumerate(result["loops"], 1)
+        if not character or _is_main(loop, result)
     ]
+    if lesser := sum(len(result["loops"]) for result in measured) - len(rows):
+        click.echo(f"Left out of the table, since their crop has a larger loop: {lesser}.", err=True)
     table = loops.loop_table(
         loops.LoopSet.of(rows, procedure, loops.PIXELS if unsized else loops.MILLIMETRES)
     )
@@ -107,6 +114,12 @@ def _write_loops(
         )
     except OSError as error:
         raise BadInput(f"{output} cannot be written: {error.strerror}.") from error
+
+
+def _is_main(loop: dict[str, Any], crop: dict[str, Any]) -> bool:
+    """As in a case, so that a background made by this command is like the loops that it is used for."""
+    is_open = any(remark["code"] == "open" for remark in crop["refused"])
+    return not is_open and loop is max(crop["loops"], key=lambda each: each["area_px"])
 
 
 def _print_loops(results: list[dict[str, Any]], harmonics: int) -> None:

@@ -101,8 +101,9 @@ class LoopSet:
 
     @cached_property
     def identities(self) -> list[bytes]:
-        """Equal for two rows that are one loop entered twice: no hand repeats itself to the last digit."""
-        return [row.tobytes() for row in self.features(4)]
+        """Equal for two rows that are one loop entered twice: no hand repeats itself to six places."""
+        # A spreadsheet changes the last digits of a table that passes through it.
+        return [row.tobytes() for row in self.features(4).round(6) + 0.0]
 
     def distinct(self) -> Self:
         """The set without repeats of an earlier row."""

@@ -37,6 +37,16 @@ def test_fourier_writes_a_table_in_one_unit(tmp_path, draw):
     assert loops.areas == pytest.approx([np.pi * 2**2] * 2, rel=0.005)
 
 
+def test_the_table_of_a_named_letter_takes_only_the_main_loop_of_each_crop(tmp_path, draw):
+    images, table = [tmp_path / "closed.png", tmp_path / "open.png"], tmp_path / "loops.tsv"
+    for path, main_loop in zip(images, (CIRCLE, CIRCLE[40:]), strict=True):
+        Image.fromarray(draw(main_loop, 0.25 * CIRCLE - 1.25)).save(path)
+    intaglio("fourier", *images, "--output", table)
+    assert len(read_loops(table)) == 3
+    assert "larger loop: 2" in intaglio("fourier", *images, "--output", table, "--character", "o").stderr
+    assert read_loops(table).areas == pytest.approx([np.pi * 40**2], rel=0.02)
+
+
 def test_lr_gives_each_pair_a_ratio_or_a_reason(tmp_path, invent):
     table = invent()
     sets = {"reference": table[np.r_[:18, 24]], "questioned": table[np.r_[18:24, 66:72]], "background": table}

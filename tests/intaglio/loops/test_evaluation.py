@@ -55,8 +55,8 @@ def test_the_people_in_the_case_have_no_part_in_its_background(table, background
 
 def test_a_writer_is_recognised_in_the_background_by_the_loops_themselves(table, background):
     reference, questioned = sides(table, "w0", "w1")
-    renamed = replace(questioned, writers=np.full(len(questioned), "the letter"))
-    assert weigh(reference, renamed, background).score == weigh(reference, questioned, background).score
+    resaved = replace(questioned, writers=np.full(len(questioned), "the letter"), a=questioned.a.round(9))
+    assert len(weigh(reference, resaved, background).case.population.members) == 10
 
 
 @pytest.mark.parametrize("name", ["7", "7.0", "007"])
