@@ -73,7 +73,10 @@ def make_chart(
         chart = questioned.charts.create(known_code=known.code, reason=reason, made_by=user, **asked)
         record(user, "added", chart, known=known.code, reason=reason)
     if known.case_id != questioned.case_id:
-        record(user, "consulted", known, reason=reason, case=questioned.case.number)
+        record(
+            user, "gave a reason", chart, reason=reason
+        )  # It tells of this case, so it stays in this case.
+        record(user, "consulted", known, case=questioned.case.number)
     return chart
 
 
@@ -118,7 +121,10 @@ def overlay(user: User, chart: ComparisonChart, *, questioned: int, known: int) 
 
 
 def offers(case: Case) -> Iterator[Offer]:
-    charts = ComparisonChart.objects.filter(questioned__case=case).prefetch_related("edited_by")
+    """A report is disclosed and outlives other cases, so it takes no picture of their writers' hands."""
+    charts = ComparisonChart.objects.filter(questioned__case=case, known__case=case).prefetch_related(
+        "edited_by"
+    )
     for chart in charts.order_by("pk"):
         yield Offer(
             key=f"handwriting-chart-{chart.pk}",
