@@ -10,9 +10,10 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from apps.accounts.models import User
 from apps.analyses.models import Analysis
 from apps.audit.models import Entry
-from apps.cases.models import CaseContent
+from apps.cases.models import AccessRequest, CaseContent
 from apps.documents import files
 from apps.documents.models import Document, StoredFile
 from apps.oversight.models import Disclosure
@@ -76,6 +77,7 @@ def write_bundle(disclosure: Disclosure, stream: IO[bytes]) -> None:
             for frozen in analysis.inputs.filter(file__erased_at=None).select_related("file"):
                 _add_file(bundle, snapshot_path(frozen.file_id), frozen.file)
 
+    bundle.add_json("records/staff.json", _staff(disclosure))
     bundle.add_json(TRAIL, _trail(disclosure, withheld))
     reason = disclosure.withheld_because
     bundle.finish(
@@ -86,6 +88,7 @@ def write_bundle(disclosure: Disclosure, stream: IO[bytes]) -> None:
         recipient=disclosure.recipient,
         approved_by=str(disclosure.decided_by),
         approved_at=disclosure.decided_at,
+        findings_without_analysis=[one.title for one in disclosure.report.sections.filter(analysis=None)],
         withheld=[
             {"item": item.public, "reason": reason} for item in items(disclosure) if item.key in withheld
         ],
@@ -101,10 +104,16 @@ def _versions(report: Report) -> list[Report]:
 
 
 def _records(disclosure: Disclosure) -> Iterator[tuple[Resource, QuerySet[Any]]]:
-    """The case's rows as the API gives them. Reports, files and analyses have places of their own."""
+    """The case's rows as the API gives them. Reports, files and analyses have places of their own.
+
+    A request for access gives its reason, which tells of another case. The trail shows who asked.
+    """
     for resource in parts(Resource):
         model = resource.model
-        apart = model in (Document, Analysis) or model._meta.app_label in ("reports", "oversight")
+        apart = model in (Document, Analysis, AccessRequest) or model._meta.app_label in (
+            "reports",
+            "oversight",
+        )
         if issubclass(model, CaseContent) and not apart:
             rows = model.objects.filter(**{model.case_path: disclosure.case_id}).order_by("pk")
             yield resource, resource.rows(rows).defer(None)
@@ -136,10 +145,20 @@ def _add_file(bundle: BundleWriter, path: str, file: StoredFile) -> None:
         raise files.damaged(file)
 
 
+def _staff(disclosure: Disclosure) -> list[dict[str, Any]]:
+    """The names behind the ids in the records."""
+    actors = Entry.objects.filter(case_id=disclosure.case_id).values("actor")
+    staff = User.objects.filter(Q(pk__in=actors) | Q(pk__in=disclosure.case.memberships.values("user")))
+    return [
+        {"id": one.pk, "name": one.name, "unit": one.unit.name}
+        for one in staff.select_related("unit").order_by("pk")
+    ]
+
+
 def _trail(disclosure: Disclosure, withheld: set[str]) -> dict[str, Any]:
     previous = Entry.objects.filter(pk=OuterRef("pk") - 1).values("hash")
     entries = Entry.objects.filter(case_id=disclosure.case_id).annotate(previous_hash=Subquery(previous))
-    listed, withheld = [], {key.partition("#")[0] for key in withheld}
+    listed, withheld = [], {key.partition("#")[0] for key in withheld} | {AccessRequest._meta.label_lower}
     for entry in entries.select_related("details", "actor").order_by("pk"):
         details = getattr(entry, "details", None)
         # Old values may quote what is withheld, and other disclosures are not this recipient's affair.

@@ -6,7 +6,7 @@ import click
 from intaglio.commands.output import FILE, json_option, print_json, print_table, terminal_progress
 
 VERDICTS = {
-    "ok": (0, "The bundle is whole, and every result was computed again."),
+    "ok": (0, "The bundle is whole, and every finished analysis in it was computed again."),
     "failed": (1, "The bundle does NOT verify."),
     "not checked": (3, "The bundle is whole, but some results could not be computed again."),
 }
@@ -28,9 +28,9 @@ def verify(bundle: Path, as_json: bool) -> None:
         print_json({"outcome": found.outcome, **asdict(found)})
     else:
         rows = [(check.subject, check.outcome, check.note) for check in found.checks]
-        print_table(
-            [f"Case {found.case}", "", ""],
-            rows + [(one["item"], "withheld", one["reason"]) for one in found.withheld],
-        )
+        withheld = [(one["item"], "withheld", one["reason"]) for one in found.withheld]
+        print_table([f"Case {found.case}", "", ""], rows + withheld)
+        for title in found.findings_without_analysis:
+            click.echo(f"Not computed again, since it rests on no analysis: {title}")
         click.echo(f"\n{verdict}\nIts SHA-256, to compare with the laboratory's record: {found.sha256}")
     raise SystemExit(status)

@@ -39,6 +39,8 @@ class Verification:
     case: str
     checks: list[Check]
     withheld: list[dict[str, str]]
+    findings_without_analysis: list[str]
+    """Those of the report's findings for which there is nothing to compute again."""
 
     @property
     def outcome(self) -> Outcome:
@@ -67,7 +69,8 @@ def verify(path: Path, progress: Progress = silent) -> Verification:
                         portion(progress, 0.2, 1), index / len(analyses), (index + 1) / len(analyses)
                     )
                     checks.append(_recompute(archive, _json(archive, name), share))
-            return Verification(sha256, manifest["case"], checks, list(manifest["withheld"]))
+            noted = list(manifest["withheld"]), list(manifest["findings_without_analysis"])
+            return Verification(sha256, manifest["case"], checks, *noted)
     except BadInput:
         raise
     except (*_DAMAGE, KeyError, IndexError, TypeError, ValueError, AttributeError) as error:

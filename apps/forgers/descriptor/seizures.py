@@ -134,6 +134,7 @@ PARTS = [
             *("recorded_by", "recorded_at", "state", "grounds", "examined_by", "examined_at"),
         ),
         detail_fields=("results",),
+        withholdable={_("interviews"): forms.INTERVIEW},
         columns=(NAME, DOCUMENT, "document_number", "place", "seized_on", "state"),
         facts=(
             *("state", "grounds", "examined_by", "document_number", "place", "seized_on", "recorded_by"),

@@ -54,6 +54,9 @@ def test_a_bundle_holds_the_case_and_verifies_without_the_database(full, verify,
     assert members[f"originals/exhibit-1/{full.document.pk}-_1_1 {SECRET}.png"] == picture().read()
     assert members[f"reports/{full.report.number}.pdf"].startswith(b"%PDF")
     assert json.loads(members["records/custody.json"])[0]["act"] == "received"
+    assert {"id": full.officer.pk, "name": "Officer", "unit": "Laboratory"} in json.loads(
+        members["records/staff.json"]
+    )
     assert not any(b"Stranger" in content for content in members.values())
     with django_assert_num_queries(0):
         checked = verify(members)
