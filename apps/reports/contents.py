@@ -14,6 +14,7 @@ from apps.accounts.models import User
 from apps.analyses.models import Analysis
 from apps.cases.models import CustodyEvent
 from apps.documents.models import Document
+from apps.gate import LABORATORY
 from apps.reports.models import Report, ReportSection
 from apps.reports.printing import day, moment, stationery
 from apps.reports.wording import describe_item, items_of, own_headings
@@ -107,8 +108,11 @@ def _amendment(report: Report, replaced: Report) -> str:
 def _items(report: Report) -> dict[str, Any]:  # g, h
     items = items_of(report)
     receipts: dict[int, CustodyEvent] = {}
-    for event in CustodyEvent.objects.filter(exhibit__in=items, act=CustodyEvent.Act.RECEIVED).order_by("pk"):
-        if event.exhibit_id not in receipts or event.at <= report.drafted_at:
+    events = CustodyEvent.objects.filter(exhibit__in=items, act=CustodyEvent.Act.RECEIVED)
+    for event in events.select_related("recorded_by").order_by("pk"):
+        # The laboratory's last receipt before the report, or failing that the first of all.
+        by_laboratory = event.recorded_by.holds(LABORATORY) and event.at <= report.drafted_at
+        if event.exhibit_id not in receipts or by_laboratory:
             receipts[event.exhibit_id] = event
     rows = []
     for item in items:

@@ -216,3 +216,9 @@ def test_someone_who_only_added_an_exhibit_prints_nothing_else_of_the_case(desk,
         text = pypdfium2.PdfDocument(pdf)[0].get_textpage().get_text_range()
         assert "Found later" in text
         assert SECRET not in text
+
+
+def test_a_report_names_the_laboratorys_receipt_and_not_a_later_one_by_an_officer(desk, world):
+    services.record_custody(world.examiner, world.exhibit, act="received", note="Sealed on arrival")
+    services.record_custody(world.officer, world.exhibit, act="received", note="Out for the hearing")
+    assert "Sealed on arrival" in desk.text(desk.draft())
