@@ -1,3 +1,4 @@
+from allauth.mfa.utils import is_mfa_enabled
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import forms, notifications, services
@@ -46,10 +47,16 @@ PARTS = [
         fields=("name", "email", "telephone", "unit", "roles", "is_active"),
         columns=("name", "unit", ROLES, "is_active"),
         facts=("unit", ROLES, "email", "telephone", "is_active"),
-        filters=("unit", "is_active", *services.ROLE_FIELDS),
+        filters=forms.AccountFilters,
         related=("unit",),
         ordering="name",
         roles=EVERYONE,
+    ),
+    Panel(
+        on=User,
+        template="accounts/sign_in.html",
+        context=lambda user, account: {"has_second_factor": is_mfa_enabled(account)},
+        roles=ADMINISTRATORS,
     ),
     Action(
         on=User,

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import django_filters
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
@@ -18,6 +19,14 @@ class UnitForm(Form):
 class AccountForm(Form):
     model = User
     model_fields = ("name", "email", "telephone", "unit", *ROLE_FIELDS, "is_active", "sign_on_id")
+
+
+class AccountFilters(django_filters.FilterSet):  # type: ignore[misc]
+    name = django_filters.CharFilter(label=_("Name"), lookup_expr="icontains")
+
+    class Meta:
+        model = User
+        fields = ("name", "unit", "is_active", *ROLE_FIELDS)
 
 
 class InvitationForm(Form):

@@ -147,3 +147,13 @@ def test_pages_allow_no_inline_script_or_style(world):
     policy = pages(world.officer).get("/")["Content-Security-Policy"]
     assert "default-src 'self'" in policy
     assert "unsafe" not in policy
+
+
+def test_only_an_administrator_is_told_how_someone_signs_in(world):
+    address = world.officer.get_absolute_url()
+    told = [
+        "Last signed in" in pages(user).get(address).text for user in (world.administrator, world.examiner)
+    ]
+    assert told == [True, False]
+    found = api(world.administrator).get("/api/accounts/", {"name": "offi"}).json()["results"]
+    assert [one["id"] for one in found] == [world.officer.pk]
