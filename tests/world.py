@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from PIL import Image
@@ -17,6 +18,8 @@ from apps.cases.models import Standing
 
 SECRET = "Zq7secret"
 """Put into every text that only the case's members may read."""
+STRANGER = "Yk4stranger"
+"""The same, for another case."""
 
 
 class World:
@@ -72,3 +75,7 @@ def picture(pixels=None, name="scan.png", **options):
 
 def body(response):
     return b"".join(response.streaming_content) if response.streaming else response.content
+
+
+def whole_database():
+    return str([list(model._default_manager.values()) for model in apps.get_models()]).lower()

@@ -6,7 +6,7 @@ from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.utils.text import capfirst
+from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.gate import ADMINISTRATORS, NO_ROWS, SUPERVISORS, Gated, Right, Viewer, case_number
@@ -78,6 +78,30 @@ class Entry(Gated):
         if details := getattr(self, "details", None):
             return json.dumps(json.loads(details.text), ensure_ascii=False)
         return str(_("(erased)")) if self.details_digest else ""
+
+    @property
+    def details_in_words(self) -> str:
+        details = getattr(self, "details", None)
+        if details is None:
+            return self.details_text
+        said = []
+        for name, value in json.loads(details.text).items():
+            values = value if isinstance(value, list) else [value]
+            between = " → " if self.act == "changed" and len(values) == 2 else ", "
+            if any(one not in (None, "") for one in values):
+                shown = between.join("–" if one in (None, "") else str(one) for one in values)
+                said.append(f"{capfirst(name.replace('_', ' '))}: {shown}")
+        return " · ".join(said)
+
+    @property
+    def details_in_brief(self) -> str:
+        return Truncator(self.details_in_words).chars(80)
+
+    @property
+    def subject(self) -> Gated | None:
+        """None once it has been removed or erased."""
+        rows = apps.get_model(self.subject_type).objects if self.subject_id else None
+        return rows.filter(pk=self.subject_id).first() if rows else None
 
     def chained_fields(self) -> list[Any]:
         """What the hash covers, in an encoding that is the same on every database."""

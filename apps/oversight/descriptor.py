@@ -16,7 +16,7 @@ from apps.reports.models import Report
 
 AUDITORS = SUPERVISORS | ADMINISTRATORS
 CASE_NUMBER = ("case.number", _("case"))
-WHAT, WHO, DETAILS = ("what", _("what")), ("who", _("who")), ("details_text", _("details"))
+WHAT, WHO, DETAILS = ("what", _("what")), ("who", _("who")), ("details_in_words", _("details"))
 
 
 def _trail_link(model: type[Case | Exhibit | Person]) -> Panel:
@@ -68,8 +68,8 @@ TRAIL = [
             "details_digest",
             "hash",
         ),
-        columns=(WHAT, "at", WHO, ("case_number", _("case"))),
-        facts=("at", WHO, WHAT, ("case_number", _("case")), DETAILS, "id", "hash"),
+        columns=(WHAT, "at", WHO, ("case_number", _("case")), ("details_in_brief", _("details"))),
+        facts=("at", WHO, WHAT, ("subject", _("record")), ("case_number", _("case")), DETAILS, "id", "hash"),
         filters=trail.TrailFilters,
         related=("actor", "details"),
         roles=AUDITORS,
@@ -139,6 +139,8 @@ RETENTION = [
         related=("case", "requested_by"),
         empty=_("An erasure is asked for on the page of a case, under “More”."),
     ),
+    Panel(on=Case, template="oversight/retention.html", context=retention.standing, order=1),
+    Panel(on=Erasure, template="oversight/erasure.html", context=retention.at_stake),
     Action(
         on=Erasure,
         slug="approve",

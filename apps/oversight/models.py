@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.cases.models import Case, LaboratoryContent, case_rule
 from apps.documents.models import StoredFile
-from apps.gate import Gated, Right, Scope, Viewer
+from apps.gate import CASEWORKERS, NO_ROWS, Gated, Right, Scope, Viewer
 from apps.reports.models import Report
 
 
@@ -94,7 +94,11 @@ class Erasure(Gated):
 
     @classmethod
     def allowed(cls, user: Viewer, right: Right) -> Q:
-        return case_rule(user, right if right is Right.VIEW else Right.SUPERVISE, "case")
+        if right is Right.VIEW:  # Whoever asked for it still sees it when the case's members are gone.
+            return case_rule(user, right, "case") | (
+                Q(requested_by=user.pk) if user.holds(CASEWORKERS) else NO_ROWS
+            )
+        return case_rule(user, Right.SUPERVISE, "case")
 
     @property
     def parent(self) -> Gated:

@@ -1,17 +1,21 @@
 """Review dates, legal holds, and the two people that an erasure takes."""
 
 from datetime import date
+from typing import Any
 
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.accounts.notifications import notify
 from apps.audit.trail import amend, audited, record
 from apps.cases.access import may_admit
-from apps.cases.models import Case
+from apps.cases.models import Case, CaseContent
+from apps.gate import Right
 from apps.oversight.erasing import erase
 from apps.oversight.models import Erasure
+from apps.portal.parts import Resource, parts
 from intaglio.errors import BadInput
 
 
@@ -21,6 +25,28 @@ def set_retention(user: User, case: Case, *, review_on: date, legal_hold: str) -
     if review_on != case.review_on and review_on < timezone.localdate():
         raise BadInput(_("Choose today or a later day for the next review."))
     amend(user, case, review_on=review_on, legal_hold=legal_hold)
+
+
+def standing(user: User, case: Case) -> dict[str, Any] | None:
+    """A hold is told to everyone in the case, and a due review to those who decide it."""
+    asked = case.erasures.exclude(state=Erasure.State.REFUSED)
+    is_due = (
+        case.review_on <= timezone.localdate() and not asked.exists() and case.permits(user, Right.SUPERVISE)
+    )
+    return {"is_due": is_due} if is_due or case.legal_hold else None
+
+
+def at_stake(user: User, erasure: Erasure) -> dict[str, Any] | None:
+    """What the second person is asked to destroy."""
+    if erasure.state != Erasure.State.WAITING or not erasure.case.permits(user, Right.SUPERVISE):
+        return None
+    models = [resource.model for resource in parts(Resource)]
+    counts = [
+        (capfirst(model._meta.verbose_name_plural), model.objects.filter(erasure.case.beside(model)).count())
+        for model in models
+        if issubclass(model, CaseContent) and model.personal
+    ]
+    return {"counts": [(name, count) for name, count in counts if count]}
 
 
 def may_request(user: User, case: Case) -> bool:

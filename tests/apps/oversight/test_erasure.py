@@ -1,7 +1,6 @@
 from datetime import timedelta
 
 import pytest
-from django.apps import apps
 from django.db import transaction
 from django.utils import timezone
 
@@ -12,7 +11,7 @@ from apps.documents import files
 from apps.documents.services import add_picture
 from apps.oversight import erasing, integrity, ledger, retention
 from intaglio.errors import BadInput
-from tests.world import SECRET, api, pages, picture
+from tests.world import SECRET, api, pages, picture, whole_database
 
 
 @pytest.fixture
@@ -33,10 +32,6 @@ def erase(full, django_capture_on_commit_callbacks):
     return erase
 
 
-def whole_database():
-    return str([list(model._default_manager.values()) for model in apps.get_models()]).lower()
-
-
 def stored(settings):
     return [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file() and "ledger" not in path.parts]
 
@@ -54,6 +49,7 @@ def test_erasure_leaves_no_personal_data_and_a_trail_that_verifies(full, erase, 
     assert full.document.file_id in done["erased_files"]
     assert Details.objects.filter(text__contains="unrelated").exists()
     assert list(integrity.faults()) == []
+    assert "Erased" in pages(full.officer).get(full.officer.notifications.latest("pk").url).text
     assert "Erased" in pages(full.supervisor).get(full.case.get_absolute_url()).text
     assert api(full.examiner).get(f"/api/cases/{full.case.pk}/").status_code == 404
 
@@ -94,6 +90,11 @@ def test_a_case_past_its_review_date_reaches_its_supervisor(world):
     assert "Due for retention review" not in pages(world.supervisor).get("/").text
     Case.objects.update(review_on=timezone.localdate() - timedelta(days=1))
     assert "Due for retention review" in pages(world.supervisor).get("/").text
+    asked = [
+        "still needed?" in pages(user).get(world.case.get_absolute_url()).text
+        for user in (world.supervisor, world.officer)
+    ]
+    assert asked == [True, False]
     assert len(api(world.supervisor).get("/api/cases/?review_due=true").json()["results"]) == 1
 
 

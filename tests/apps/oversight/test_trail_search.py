@@ -62,3 +62,9 @@ def test_an_export_holds_what_is_listed_as_text_and_is_logged(full, format):
     assert {int(row[0]) for row in rows[1:]} == numbers(case_id=full.case.pk)
     assert "1+1" in str(rows)
     assert Entry.objects.last().act == "exported"
+
+
+def test_an_entry_reads_as_words_and_leads_to_its_record(full):
+    entry = Entry.objects.get(act="changed", subject_type="cases.person")
+    assert "Notes: – → Said" in pages(full.supervisor).get("/audit/").text
+    assert full.person.get_absolute_url() in pages(full.supervisor).get(entry.get_absolute_url()).text
