@@ -16,11 +16,11 @@ def table(columns, rows, name="notes.csv"):
     return SimpleUploadedFile(name, tables.write_csv(columns, rows))
 
 
-def reference_table(seed=0, each=15):
+def reference_table(seed=0, each=15, names=("width", "weight")):
     random = np.random.default_rng(seed)
     kinds = [("real", GENUINE), ("real", GENUINE), ("inkjet", FORGED), ("laser", OTHER_FORGED)]
     rows = [[*random.normal(centre).tolist(), kind] for kind, centre in kinds for _ in range(each)]
-    return table(["width", "weight", "class"], rows)
+    return table([*names, "class"], rows)
 
 
 def scan(process, seed, dpi=300):

@@ -1,3 +1,5 @@
+import pypdfium2
+
 from apps.reports import drafting, review
 
 
@@ -8,3 +10,7 @@ def released_report(world, findings=()):
     review.release(world.supervisor, report, round=1)
     report.refresh_from_db()
     return report
+
+
+def pdf_text(content):
+    return "\n".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(content))

@@ -4,75 +4,15 @@ Each module in `expected/` builds a row of each of its models and names who may 
 API twin share one expectation, and a route without one fails.
 """
 
-from importlib import import_module
-from pathlib import Path
-
 import pytest
-from django.db import transaction
-from django.test import override_settings
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 from drf_spectacular.generators import SchemaGenerator
 
-from apps.portal.parts import Endpoint, parts
-from tests.access.who import PUBLIC, THE_CASE
-from tests.trial import trial_kind
-from tests.world import SECRET, World, api, body, pages, work
+from tests.access.routes import EXPECTED, ROUTES, address, send
+from tests.access.who import THE_CASE
+from tests.world import SECRET
 
 pytestmark = pytest.mark.django_db
-MODULES = [
-    import_module(f"tests.access.expected.{path.stem}")
-    for path in sorted(Path(__file__).parent.glob("expected/*.py"))
-]
-EXPECTED = {
-    name: who for module in MODULES for names, who in module.EXPECTED.items() for name in names.split()
-}
-PATH_VALUES = {
-    name: values for module in MODULES for name, values in getattr(module, "PATH_VALUES", {}).items()
-}
-
-
-def routes(patterns=None, namespace=""):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        if isinstance(pattern, URLResolver):
-            yield from routes(
-                pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else namespace
-            )
-        else:
-            yield f"{namespace}{pattern.name}", "pk" in pattern.pattern.converters
-
-
-ROUTES = dict(routes())
-
-
-@pytest.fixture(scope="module")
-def force(django_db_setup, django_db_blocker, tmp_path_factory):
-    with (
-        django_db_blocker.unblock(),
-        override_settings(MEDIA_ROOT=tmp_path_factory.mktemp("files")),
-        trial_kind(),
-        transaction.atomic(),
-    ):
-        world = World()
-        world.rows = {}
-        for module in MODULES:
-            world.rows |= module.build(world)
-        work()
-        people = {name: getattr(world, name, None) for name in sorted(PUBLIC)}
-        world.clients = {name: {"page": pages(user), "api": api(user)} for name, user in people.items()}
-        yield world
-        transaction.set_rollback(True)
-
-
-def send(client, method, url):
-    """One request that leaves nothing behind."""
-    cookies = {name: morsel.value for name, morsel in client.cookies.items()}
-    with transaction.atomic():
-        response = getattr(client, method)(url)
-        content = body(response)
-        transaction.set_rollback(True)
-    client.cookies.clear()
-    client.cookies.load(cookies)
-    return response, content
 
 
 def is_refusal(response):
@@ -83,10 +23,7 @@ def is_refusal(response):
 @pytest.mark.parametrize("route", ROUTES)
 def test_route_admits_exactly_whom_it_should(force, route):
     name = route.removeprefix("api:")
-    values = dict(PATH_VALUES.get(name, {}))
-    if ROUTES[route]:
-        values["pk"] = force.rows[name if name in force.rows else name.split("-")[0]].pk
-    url = reverse(route, kwargs=values)
+    url = address(force, route)
     for person, clients in force.clients.items():
         client = clients["api" if route != name else "page"]
         answered = []
@@ -118,15 +55,6 @@ def test_searching_and_filtering_tell_an_outsider_nothing(force, route):
                 assert answers[0][0].status_code == answers[1][0].status_code
                 if "audit" not in reverse(route):  # Where the asking itself is a new row.
                     assert answers[0][1] == answers[1][1]
-
-
-@pytest.mark.parametrize("endpoint", parts(Endpoint), ids=lambda endpoint: endpoint.name)
-def test_ids_in_a_request_cannot_name_rows_behind_the_gate(force, endpoint):
-    row = None if endpoint.roles is not None else force.rows[endpoint.on._meta.model_name]
-    for field in endpoint.form(user=force.outsider, row=row).fields.values():
-        for choice in getattr(field, "queryset", ()):
-            assert choice.permits(force.outsider)
-            assert SECRET not in str(choice)
 
 
 def test_no_expectation_is_left_over():

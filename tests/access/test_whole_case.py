@@ -1,0 +1,116 @@
+"""A case with every kind of evidence, from its report to its erasure."""
+
+import io
+import json
+import zipfile
+from unittest.mock import patch
+
+import numpy as np
+import pypdfium2
+from django.apps import apps
+
+from apps.audit.trail import amend
+from apps.cases import access
+from apps.cases.models import CaseContent
+from apps.documents import files
+from apps.documents.models import StoredFile
+from apps.oversight import disclosing, integrity, ledger, retention
+from apps.reports import drafting, review, sections
+from apps.writers import crops
+from intaglio.disclosure.verification import verify
+from tests.reporting import pdf_text
+from tests.world import SECRET, STRANGER, whole_database
+
+
+def report_everything(case, examiner, supervisor):
+    words = drafting.starting_values(examiner, case) | {"question": "Is it so?", "opinion": "It is so."}
+    report = drafting.draft(examiner, case, findings=list(sections.offers_by_key(case)), **words)
+    drafting.submit(examiner, report)
+    review.release(supervisor, report, round=1, out_of_date=list(sections.lapses(report)))
+    return report
+
+
+def disclose(report, supervisor, withheld=()):
+    disclosure = disclosing.request_disclosure(report.author, report, recipient="Defence", purpose="Order")
+    disclosing.approve(supervisor, disclosure, withheld=withheld, withheld_because="Protects a witness")
+    disclosing.build(disclosure.pk)
+    disclosure.refresh_from_db()
+    return files.read(disclosure.bundle)
+
+
+def words_in(content):
+    """What a reader could get out of a file, unpacked as far as it goes, in lower case."""
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return "\n".join(f"{name.lower()} {words_in(archive.read(name))}" for name in archive.namelist())
+    if content.startswith(b"\x93NUMPY"):
+        array = np.load(io.BytesIO(content))
+        return str(array.tolist()).lower() if array.dtype.kind in "SU" else ""
+    return (pdf_text(content) if content.startswith(b"%PDF") else content.decode(errors="replace")).lower()
+
+
+def test_one_report_carries_all_five_kinds_and_its_bundle_holds_no_stranger(linked, tmp_path):
+    access.ask_to_join(linked.outsider, linked.case, reason=f"We hold {STRANGER}")
+    with patch.object(crops, "pixels_of", wraps=crops.pixels_of) as drawn:
+        report = report_everything(linked.case, linked.examiner, linked.supervisor)
+    assert {call.args[0].writer.case for call in drawn.call_args_list} == {linked.case}
+
+    held = list(report.sections.all())
+    kinds = {one.analysis.method.split(".")[0] if one.analysis else one.key.split("-")[0] for one in held}
+    assert kinds >= {"link", "handwriting", "loops", "fingerprints", "banknotes"}
+    pdf = files.read(report.pdf)
+    text = "".join(pdf_text(pdf).split())
+    for one in held:
+        for said in (one.finding["conclusion"], one.finding["method"], *one.finding["limits"]):
+            assert "".join(said.split())[:40] in text or "".join(said.split())[-40:] in text, said
+    assert len(pypdfium2.PdfDocument(pdf)) > 5
+    assert report.pictures.count() >= 5
+
+    bundle = tmp_path / "bundle.zip"
+    bundle.write_bytes(disclose(report, linked.supervisor))
+    words = words_in(bundle.read_bytes())
+    assert SECRET.lower() in words
+    assert linked.enrolled.code.lower() in words
+    assert [line for line in words.splitlines() if STRANGER.lower() in line] == []
+    with zipfile.ZipFile(bundle) as archive:
+        inside = set(json.loads(archive.read("manifest.json"))["files"].values())
+    assert not inside & set(linked.other.exhibits.values_list("documents__file", flat=True))
+    verified = verify(bundle)
+    assert [check for check in verified.checks if check.outcome != "ok"] == []
+    assert set(verified.findings_without_analysis) == {one.title for one in held if one.analysis is None}
+
+
+def test_the_interviews_of_a_seizure_can_be_withheld(linked):
+    amend(linked.officer, linked.rows["seizure"], statement="Bought from my cousin")
+    report = linked.rows["report-pdf"]
+    assert "my cousin" in words_in(disclose(report, linked.supervisor))
+    without = words_in(disclose(report, linked.supervisor, ["forgers.seizure#price"]))
+    assert ("my cousin" in without, "seizures: interviews" in without) == (False, True)
+
+
+def test_erasure_leaves_nothing_in_the_database_the_store_or_a_linked_case(
+    linked, settings, django_capture_on_commit_callbacks
+):
+    disclose(report_everything(linked.case, linked.examiner, linked.supervisor), linked.supervisor)
+    linked.clients["examiner"]["api"].get("/api/writers/reference-collection/", {"reason": SECRET})
+    with django_capture_on_commit_callbacks(execute=True):
+        retention.approve_erasure(linked.supervisor, linked.rows["erasure"], case_number=linked.case.number)
+    ledger.keep_head()
+
+    assert list(integrity.faults()) == []
+    assert [row for row in whole_database().split("}, {") if SECRET.lower() in row] == []
+    left = [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    assert [path for path in left if SECRET.lower() in words_in(path.read_bytes())] == []
+    unused = set(StoredFile.objects.filter(erased_at=None).values_list("pk", flat=True))
+    kept = set(unused)
+    for model in apps.get_models():
+        for field in (field for field in model._meta.fields if field.related_model is StoredFile):
+            unused -= set(model._default_manager.values_list(field.name, flat=True))
+    assert unused == set()
+    sources = {path.parent.name for path in left if "derived" in path.parts}
+    assert {source for source in sources if len(source) == 64} <= kept
+
+    for model in apps.get_models():  # The linked case still shows.
+        if issubclass(model, CaseContent):
+            for row in model.objects.filter(**{model.case_path: linked.other})[:2]:
+                assert linked.clients["outsider"]["page"].get(row.get_absolute_url()).status_code == 200
