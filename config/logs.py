@@ -20,6 +20,8 @@ class JsonLines(logging.Formatter):
             else record.funcName,
             "numbers": [argument for argument in arguments if isinstance(argument, int | float)],
         }
+        if record.name == "py.warnings":  # "file:line: Category: text", of which the text may quote anything.
+            line["message"] = ": ".join(record.getMessage().split(": ")[:2])
         if request := getattr(record, "request", None):
             match = getattr(request, "resolver_match", None)
             line |= {

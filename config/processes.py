@@ -13,7 +13,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-from apps.analyses.health import QUEUES, Chore, keep_doing
+from apps.analyses.health import QUEUES, Chore, forget_workers, keep_doing
 from apps.portal.parts import parts
 
 STOP_SECONDS = 3
@@ -22,9 +22,7 @@ WEB_THREADS = 8
 
 def run_web(listener: socket.socket) -> None:
     options: dict[str, Any] = {}
-    if settings.PUBLIC_URL.startswith(
-        "https:"
-    ):  # Then a proxy stands in front, and only it can reach this port.
+    if settings.SECURE_SSL_REDIRECT:  # Then a proxy stands in front, and only it can reach this port.
         options = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
     application = get_wsgi_application()
     get_resolver().check()  # Builds the URL table now, and not while the first person waits.
@@ -51,17 +49,18 @@ class Workers:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self.lock = threading.Lock()
         self.stopping = False
+        self._keep_running()
         threading.Thread(target=keep_doing, args=[self._keep_running, 0.5], daemon=True).start()
 
     def _keep_running(self) -> None:
         with self.lock:
             for queue in QUEUES:
-                if not self.stopping and (
-                    queue not in self.processes or self.processes[queue].poll() is not None
-                ):
-                    command = [sys.executable, "-P", "-m", "config.cli", "worker", "--queue", queue]
-                    environment = os.environ | {"INTAGLIO_PARENT": str(os.getpid())}
-                    self.processes[queue] = subprocess.Popen(command, env=environment, start_new_session=True)
+                if self.stopping or (queue in self.processes and self.processes[queue].poll() is None):
+                    continue
+                command = [sys.executable, "-P", "-m", "config.cli", "worker", "--queue", queue]
+                environment = os.environ | {"INTAGLIO_PARENT": str(os.getpid())}
+                forget_workers(queue)
+                self.processes[queue] = subprocess.Popen(command, env=environment, start_new_session=True)
 
     def stop(self) -> None:
         with self.lock:

@@ -35,10 +35,8 @@ def serve(demo: bool, port: int, data: Path | None) -> None:
     startup.bring_up_to_date()
     greeting = _demonstration(folder) if demo else _first_link()
 
-    from apps.analyses.health import forget_workers
     from config import processes
 
-    forget_workers()
     workers = processes.Workers()
     try:
         processes.start_scheduler()
@@ -71,6 +69,7 @@ def web(host: str, port: int, data: Path | None) -> None:
     listener = _listen(host, port)
     _stop_on_sigterm()
     startup.load(data)
+    startup.check_store_is_ours()
 
     from config import processes
 
@@ -87,6 +86,7 @@ def worker(queues: tuple[str, ...], data: Path | None) -> None:
     from config import startup
 
     startup.load(data)
+    startup.check_store_is_ours()
 
     from config.celery import app
 
@@ -103,6 +103,7 @@ def scheduler(data: Path | None) -> None:
 
     _stop_on_sigterm()
     startup.load(data)
+    startup.check_store_is_ours()
 
     from apps.analyses.health import beat, keep_doing
     from config import processes

@@ -1,5 +1,7 @@
 """One settings file for both ways to run. The environment decides; docs/operating.md lists it."""
 
+import os
+import zoneinfo
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,14 +12,48 @@ from tzlocal import get_localzone_name
 
 from config.installation import LOOPBACK, data_folder, secret_key
 
-env = environ.Env()
+
+def text(name: str, default: str = "") -> str:
+    """An empty setting is an unset one."""
+    return os.environ.get(name) or default
+
+
+def required(name: str) -> str:
+    if not text(name):
+        raise ImproperlyConfigured(f"{name} is needed too. Set it")
+    return text(name)
 
 
 def whole_number(name: str, default: int) -> int:
-    text = env.str(name, "") or str(default)
-    if not text.isdecimal() or not int(text):
+    given = text(name, str(default))
+    if not given.isdecimal() or not int(given):
         raise ImproperlyConfigured(f"{name} must be a whole number above 0, such as {default}")
-    return int(text)
+    return int(given)
+
+
+def switch(name: str, default: bool) -> bool:
+    given = text(name, str(default)).lower()
+    if given not in ("true", "1", "false", "0"):
+        raise ImproperlyConfigured(f"{name} must be true or false")
+    return given in ("true", "1")
+
+
+def address(name: str, example: str, *schemes: str) -> str:
+    """The message never quotes it, since it may hold a password."""
+    try:
+        parts = urlsplit(text(name))
+        if not text(name) or (parts.scheme in schemes and parts.port != 0):
+            return text(name).rstrip("/")
+    except ValueError:
+        pass
+    raise ImproperlyConfigured(f"{name} must look like {example}")
+
+
+def time_zone(name: str) -> str:
+    try:
+        return zoneinfo.ZoneInfo(text(name) or get_localzone_name() or "UTC").key
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        raise ImproperlyConfigured(f"{name} must name a time zone, such as Europe/Madrid") from None
 
 
 # A wheel carries the templates and static files inside this package; a checkout has them beside it.
@@ -28,7 +64,7 @@ DATA = data_folder()
 DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
 DEMONSTRATION_MARK = DATA / "DEMONSTRATION"
 DEMONSTRATION = DEMONSTRATION_MARK.exists()
-SECRET_KEY = env.str("INTAGLIO_SECRET_KEY", "") or secret_key(DATA)
+SECRET_KEY = text("INTAGLIO_SECRET_KEY") or secret_key(DATA)
 DEBUG = False
 
 INSTALLED_APPS = [
@@ -71,7 +107,6 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "apps.portal.middleware.rate_limit",
-    "apps.portal.middleware.Outage",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -84,7 +119,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # The address
 
-PUBLIC_URL = env.str("INTAGLIO_URL", "http://127.0.0.1:8000").rstrip("/")
+PUBLIC_URL = address("INTAGLIO_URL", "https://intaglio.example", "https", "http") or "http://127.0.0.1:8000"
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = [_public.hostname or "", *LOOPBACK]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
@@ -108,37 +143,43 @@ CONTENT_SECURITY_POLICY = {
 DATABASES: dict[str, Any] = {
     "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA / "intaglio.sqlite3"}
 }
-if env.str("DATABASE_URL", ""):
-    DATABASES["default"] = env.db()
-DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"].get("ENGINE", "").endswith("sqlite3"):
+if _url := address("DATABASE_URL", "postgresql://user:password@host/database", "postgresql", "postgres"):
+    DATABASES["default"] = environ.Env.db_url_config(_url)
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+else:
     DATABASES["default"]["OPTIONS"] = {
         # Taking the write lock at the start lets writers wait their turn, where they would otherwise fail.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
-REDIS_URL = env.str("REDIS_URL", "")
-if REDIS_URL:
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS_URL := address("REDIS_URL", "redis://:password@host:6379/0", "redis", "rediss"):
     CELERY_BROKER_URL = REDIS_URL
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+    # Nobody waits for a Redis that is away: the sweeper sends the message again.
+    _patience = {"socket_connect_timeout": 2, "socket_timeout": 5}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, **_patience}
+    _cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    CACHES = {"default": _cache | {"OPTIONS": _patience}}
 else:
     QUEUE_FOLDER = DATA / "queue"
     QUEUE_FOLDER.mkdir(exist_ok=True)
     CELERY_BROKER_URL = "filesystem://localhost"
+    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(QUEUE_FOLDER),
         "data_folder_out": str(QUEUE_FOLDER),
-        "control_folder": str(DATA / "queue-control"),
         "polling_interval": 0.1,
     }
 CELERY_TASK_DEFAULT_QUEUE = "short"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 LEASE_SECONDS = whole_number("INTAGLIO_LEASE_SECONDS", 120)
 
 STORAGES: dict[str, Any] = {
@@ -146,14 +187,14 @@ STORAGES: dict[str, Any] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 MEDIA_ROOT = DATA / "files"
-if S3_BUCKET := env.str("INTAGLIO_S3_BUCKET", ""):
+if S3_BUCKET := text("INTAGLIO_S3_BUCKET"):
     # Required, so that boto3 never goes looking for keys or a cloud elsewhere on the network.
     _s3 = {"endpoint_url": "ENDPOINT", "access_key": "ACCESS_KEY", "secret_key": "SECRET_KEY"}
+    address("INTAGLIO_S3_ENDPOINT", "https://files.example:8333", "https", "http")
     STORAGES["default"] = {
-        "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {option: env.str(f"INTAGLIO_S3_{name}") for option, name in _s3.items()}
-        | {"bucket_name": S3_BUCKET, "addressing_style": "path", "max_memory_size": 2**24}
-        | {"region_name": env.str("INTAGLIO_S3_REGION", "us-east-1")},
+        "BACKEND": "apps.documents.object_storage.ObjectStorage",
+        "OPTIONS": {option: required(f"INTAGLIO_S3_{name}") for option, name in _s3.items()}
+        | {"bucket_name": S3_BUCKET, "region_name": text("INTAGLIO_S3_REGION", "us-east-1")},
     }
 REQUESTS_A_MINUTE = whole_number("INTAGLIO_REQUESTS_A_MINUTE", 12_000)
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
@@ -161,8 +202,8 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 # The seal on released reports: a PKCS #12 file with the laboratory's key and certificate
 
-SEAL_FILE = env.str("INTAGLIO_SEAL_FILE", "")
-SEAL_PASSWORD = env.str("INTAGLIO_SEAL_PASSWORD", "")
+SEAL_FILE = text("INTAGLIO_SEAL_FILE")
+SEAL_PASSWORD = text("INTAGLIO_SEAL_PASSWORD")
 
 # Sign-in
 
@@ -175,7 +216,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_AGE = 60 * whole_number("INTAGLIO_IDLE_MINUTES", 30)
-SECOND_FACTOR_REQUIRED = env.bool("INTAGLIO_SECOND_FACTOR", not DEMONSTRATION)
+SECOND_FACTOR_REQUIRED = switch("INTAGLIO_SECOND_FACTOR", not DEMONSTRATION)
 ACCOUNT_ADAPTER = "apps.accounts.sign_in.ClosedSignUp"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
@@ -185,14 +226,14 @@ MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "Intaglio"
 MFA_TOTP_TOLERANCE = 1  # Clocks drift on a closed network.
 
-if OIDC_ISSUER := env.str("INTAGLIO_OIDC_ISSUER", ""):
+if OIDC_ISSUER := text("INTAGLIO_OIDC_ISSUER"):
     INSTALLED_APPS += ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
     SOCIALACCOUNT_ADAPTER = "apps.accounts.single_sign_on.KnownAccountsOnly"
     SOCIALACCOUNT_LOGIN_ON_GET = True  # The CSP lets no form lead to another site.
     _provider = {
         "provider_id": "sso",
-        "client_id": env.str("INTAGLIO_OIDC_CLIENT_ID"),
-        "secret": env.str("INTAGLIO_OIDC_CLIENT_SECRET"),
+        "client_id": required("INTAGLIO_OIDC_CLIENT_ID"),
+        "secret": required("INTAGLIO_OIDC_CLIENT_SECRET"),
         "settings": {"server_url": OIDC_ISSUER, "oauth_pkce_enabled": True},
     }
     SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
@@ -225,7 +266,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 LANGUAGE_CODE = "en-gb"
 LANGUAGES = [("en-gb", "English")]
-TIME_ZONE = env.str("INTAGLIO_TIME_ZONE", "") or get_localzone_name() or "UTC"
+TIME_ZONE = time_zone("INTAGLIO_TIME_ZONE")
 
 # The API
 

@@ -1,11 +1,11 @@
 """Getting an installation ready: its settings checked, its database current."""
 
+import logging
 import os
 import sqlite3
 import uuid
-import zoneinfo
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -37,6 +37,7 @@ def load(data: Path | None = None) -> None:
         faults = [f"The data folder cannot be written ({error}). Name another with --data or INTAGLIO_DATA."]
     _refuse(faults)
     django.setup()
+    logging.captureWarnings(True)  # A warning can quote a file's content.
 
 
 def load_existing(data: Path | None) -> None:
@@ -50,6 +51,20 @@ def load_existing(data: Path | None) -> None:
 
 def check_services() -> None:
     _refuse([*_database_faults(), *_redis_faults(), *_store_faults(), *_seal_faults()])
+
+
+def check_store_is_ours() -> None:
+    """A worker with a file store of its own would claim analyses that it cannot read. An outage is waited out."""
+    from apps.documents.models import StoredFile
+    from apps.oversight.ledger import HEAD
+
+    with suppress(DatabaseError, OSError):
+        expected = [file.path for file in StoredFile.objects.filter(erased_at=None)[:10]]
+        if expected and not any(map(default_storage.exists, [HEAD, *expected])):
+            raise BadInput(
+                "The file store lacks this database's files. Give every process the same INTAGLIO_DATA "
+                "folder, or the same INTAGLIO_S3_BUCKET."
+            )
 
 
 def bring_up_to_date() -> None:
@@ -66,13 +81,21 @@ def bring_up_to_date() -> None:
         if applied and connection.vendor == "sqlite":
             click.echo(f"Upgrading. The database as it was is kept in {_copy_database()}", err=True)
         call_command("migrate", verbosity=0, skip_checks=True)
+    check_store_is_ours()
     erase_again()  # In case someone put an older copy of the database back.
 
 
 def _copy_database() -> Path:
     copy: Path = settings.DATA / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
-    with closing(sqlite3.connect(copy)) as target:
-        connection.connection.backup(target)
+    try:
+        copy.touch(mode=0o600)
+        with closing(sqlite3.connect(copy)) as target:
+            connection.connection.backup(target)
+    except (OSError, sqlite3.Error) as error:
+        copy.unlink(missing_ok=True)
+        raise BadInput(
+            f"The database cannot be copied before the upgrade ({error}). Make room first."
+        ) from error
     return copy
 
 
@@ -83,20 +106,12 @@ def _refuse(faults: list[str]) -> None:
 
 def _setting_faults() -> Iterator[str]:
     url = urlsplit(settings.PUBLIC_URL)
-    if url.scheme not in ("http", "https") or not url.hostname or url.path or url.query:
+    if not url.hostname or url.path or url.query:
         yield "INTAGLIO_URL must be the address that people open, with no path, such as https://intaglio.example."
     elif url.scheme == "http" and url.hostname not in LOOPBACK:
         yield "INTAGLIO_URL must begin with https:// once Intaglio leaves this machine. Put a TLS proxy in front."
-    if settings.DATABASES["default"].get("ENGINE", "").rpartition(".")[2] not in ("sqlite3", "postgresql"):
-        yield "DATABASE_URL must look like postgresql://user:password@host/database."
-    if settings.REDIS_URL and urlsplit(settings.REDIS_URL).scheme not in ("redis", "rediss"):
-        yield "REDIS_URL must look like redis://:password@host:6379/0."
     if len(settings.SECRET_KEY) < 50:
         yield "INTAGLIO_SECRET_KEY needs at least 50 random characters. Leave it unset to have one generated."
-    try:
-        zoneinfo.ZoneInfo(settings.TIME_ZONE)
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        yield "INTAGLIO_TIME_ZONE must name a time zone, such as Europe/Madrid."
     if not (settings.ASSETS / "static" / "vendor").is_dir():
         yield "The browser libraries are missing. Run `make install`, or install Intaglio again."
 
@@ -122,7 +137,7 @@ def _redis_faults() -> Iterator[str]:
 def _store_faults() -> Iterator[str]:
     try:
         default_storage.delete(default_storage.save(f"derived/probe-{uuid.uuid4()}", ContentFile(b"probe")))
-    except Exception as error:  # The disk and S3 have no error in common.
+    except OSError as error:
         cure = (
             "Check INTAGLIO_S3_BUCKET, its endpoint and keys."
             if settings.S3_BUCKET
@@ -132,5 +147,12 @@ def _store_faults() -> Iterator[str]:
 
 
 def _seal_faults() -> Iterator[str]:
+    from apps.reports.sealing import signer
+
     if settings.SEAL_FILE and not Path(settings.SEAL_FILE).is_file():
         yield "INTAGLIO_SEAL_FILE names no file. Give the path of a PKCS #12 file, or leave it unset."
+        return
+    try:
+        signer()
+    except BadInput as error:  # A lapsed certificate stops releases, and must not stop the roadside.
+        click.echo(f"No report can be released. {error}", err=True)

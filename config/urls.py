@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView
 
 from apps.portal.routes import api_routes, page_routes
 
+handler500 = "apps.portal.middleware.outage_or_fault"
 urlpatterns = [
     path("sign-in/", include("apps.accounts.urls")),
     path("api/schema/", login_not_required(SpectacularAPIView.as_view()), name="api-schema"),

@@ -9,6 +9,7 @@ from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource, Rout
 
 PARTS = [
     health.Chore(queue.sweep),
+    health.Chore(health.forget_silent_workers),
     Route(path("healthz", health.healthz, name="healthz")),
     MenuItem(
         title=_("Analyses"), route="analysis-list", icon="activity", group="work", roles=LABORATORY, order=40

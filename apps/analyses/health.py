@@ -14,11 +14,14 @@ from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from apps.analyses.findings import Kind
 from apps.analyses.models import Analysis, Worker
+from apps.portal.parts import parts
 
 QUEUES = ("short", "long")
 BEAT_SECONDS = 5
 SILENT_AFTER = timedelta(seconds=30)
+FORGOTTEN_AFTER = timedelta(days=1)
 log = logging.getLogger(__name__)
 
 
@@ -55,11 +58,19 @@ def served_queues() -> set[str]:
     return set(living_workers().values_list("queue", flat=True))
 
 
-def forget_workers() -> None:
-    """When one machine starts: those that ran before are gone, and what they held need not wait for its lease."""
-    Worker.objects.all().delete()
+def forget_workers(queue: str) -> None:
+    """On one machine a queue has one worker. When that is gone, what it held need not wait for its lease."""
     if not settings.REDIS_URL:
-        Analysis.objects.filter(state=Analysis.State.RUNNING).update(lease_until=timezone.now())
+        Worker.objects.filter(queue=queue).delete()
+        methods = [kind.method for kind in parts(Kind) if kind.queue == queue]
+        Analysis.objects.filter(state=Analysis.State.RUNNING, method__in=methods).update(
+            lease_until=timezone.now()
+        )
+
+
+def forget_silent_workers() -> None:
+    if (gone := Worker.objects.filter(seen_at__lt=timezone.now() - FORGOTTEN_AFTER)).exists():
+        gone.delete()
 
 
 @login_not_required

@@ -1,4 +1,4 @@
-import logging
+import sys
 import threading
 import time
 from collections import Counter
@@ -8,11 +8,10 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
-from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
+from django.views.defaults import server_error
 
 Handler = Callable[[HttpRequest], HttpResponse]
-log = logging.getLogger(__name__)
 
 
 def no_store(get_response: Handler) -> Handler:
@@ -52,17 +51,16 @@ def rate_limit(get_response: Handler) -> Handler:
     return respond
 
 
-class Outage(MiddlewareMixin):
-    """Say so when the database or the file store is away or full, where Django would call it our fault."""
+def outage_or_fault(request: HttpRequest) -> HttpResponse:
+    """Django's last resort, which also sees what fails in middleware. Say so when a service is away or full."""
+    from redis import RedisError  # Slow to import, and seldom needed.
 
-    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not isinstance(exception, OperationalError | InterfaceError | OSError):
-            return None
-        log.error("The database or the file store failed a request", exc_info=exception)
-        reason = _(
-            "The database or the file store is away or full. Try again shortly, and tell an administrator."
-        )
-        return _come_back(request, 503, reason, 10)
+    if not isinstance(sys.exception(), OperationalError | InterfaceError | OSError | RedisError):
+        return server_error(request)
+    reason = _(
+        "A part of Intaglio is away, or its disk is full. Try again shortly, and tell an administrator."
+    )
+    return _come_back(request, 503, reason, 10)
 
 
 def _come_back(request: HttpRequest, status: int, reason: str, seconds: int) -> HttpResponse:

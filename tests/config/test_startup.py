@@ -15,9 +15,11 @@ from tests.installation import free_port, intaglio
         ("INTAGLIO_URL", "intaglio.example"),
         ("INTAGLIO_URL", "http://intaglio.example"),
         ("INTAGLIO_IDLE_MINUTES", "half an hour"),
+        ("INTAGLIO_SECOND_FACTOR", "ture"),
         ("INTAGLIO_TIME_ZONE", "Madrid"),
         ("INTAGLIO_SECRET_KEY", "short"),
         ("DATABASE_URL", "mysql://127.0.0.1/cases"),
+        ("DATABASE_URL", "postgresql://user:Zq7secret/more@127.0.0.1/cases"),
         ("DATABASE_URL", "postgresql://user:Zq7secret@127.0.0.1:{port}/cases"),
         ("REDIS_URL", "redis://:Zq7secret@127.0.0.1:{port}/0"),
         ("INTAGLIO_SEAL_FILE", "nowhere.p12"),
@@ -27,6 +29,16 @@ def test_a_wrong_setting_is_named_and_its_password_is_not(tmp_path, name, value)
     refused = intaglio("prepare", "--data", tmp_path, **{name: value.format(port=free_port())})
     assert (refused.returncode, name in refused.stderr) == (2, True), refused.stderr
     assert "Zq7secret" not in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("key", "named"), [("", "INTAGLIO_S3_ACCESS_KEY"), ("made-up", "INTAGLIO_S3_BUCKET")]
+)
+def test_a_store_without_a_key_or_out_of_reach_is_named(tmp_path, key, named):
+    store = {"BUCKET": "b", "ENDPOINT": f"http://127.0.0.1:{free_port()}", "SECRET_KEY": "Zq7secret"}
+    settings = {f"INTAGLIO_S3_{name}": value for name, value in (store | {"ACCESS_KEY": key}).items()}
+    refused = intaglio("prepare", "--data", tmp_path, AWS_EC2_METADATA_DISABLED="true", **settings)
+    assert (refused.returncode, named in refused.stderr, "Zq7secret" in refused.stderr) == (2, True, False)
 
 
 def test_a_log_line_is_json_and_quotes_neither_address_nor_error():

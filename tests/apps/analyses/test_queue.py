@@ -1,3 +1,4 @@
+import sys
 from datetime import timedelta
 
 import pytest
@@ -93,6 +94,17 @@ def test_an_analysis_that_keeps_killing_its_worker_ends_as_a_stated_failure(worl
             lapse()
             queue.sweep()
     assert "interrupted 3 times" in Analysis.objects.get(state="failed").failure
+
+
+@pytest.mark.parametrize(("gone", "state"), [("short", "queued"), ("long", "running")])
+def test_on_one_machine_a_dead_workers_analysis_need_not_wait_for_its_lease(world, settings, gone, state):
+    settings.REDIS_URL = ""
+    with trial_kind(lambda *given: sys.exit()):
+        with pytest.raises(SystemExit):
+            queue.run(start(world).pk)
+        health.forget_workers(gone)
+        queue.sweep()
+    assert Analysis.objects.get().state == state
 
 
 def test_the_sweeper_sends_a_lost_message_again(world, django_capture_on_commit_callbacks):

@@ -94,6 +94,8 @@ def test_a_full_store_is_named_and_nothing_is_recorded(world, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(DurableStorage, "_save", full)
-    answer = pages(world.officer).post(f"/exhibits/{world.exhibit.pk}/add-files/", {"files": picture()})
-    assert (answer.status_code, "away or full" in answer.text) == (503, True)
+    client = pages(world.officer)
+    client.raise_request_exception = False
+    answer = client.post(f"/exhibits/{world.exhibit.pk}/add-files/", {"files": picture()})
+    assert (answer.status_code, "disk is full" in answer.text) == (503, True)
     assert not world.exhibit.documents.exists()
