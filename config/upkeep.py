@@ -40,10 +40,11 @@ def backup(archive: Path, data: Path | None) -> None:
 
     from apps.oversight import backups
 
-    rows, files = backups.back_up(archive, terminal_progress())
-    click.echo(
-        f"{archive} holds {rows:,} rows and {files:,} files. It is not encrypted: keep it as you keep the cases."
-    )
+    copied = backups.back_up(archive, terminal_progress())
+    click.echo(f"{archive} holds {copied.rows:,} rows and {copied.files:,} files.")
+    click.echo("It is not encrypted: keep it as you keep the cases.")
+    if copied.faults:
+        raise click.ClickException("\n".join([*copied.faults, "Copy these back from an earlier backup."]))
 
 
 @click.command()
@@ -63,8 +64,15 @@ def restore(archive: Path, data: Path | None, erasures: Path | None) -> None:
 
     from apps.oversight import backups
 
-    erased = backups.restore(archive, erasures, terminal_progress())
-    click.echo(f"Restored. Erased again, as they were after this backup: {', '.join(erased) or 'no cases'}.")
+    restored = backups.restore(archive, erasures, terminal_progress())
+    click.echo(
+        f"Restored. Cases erased since, and now erased again: {', '.join(restored.erased_again) or 'none'}."
+    )
+    if not restored.ledger_found:
+        click.echo(
+            "The old installation's ledger is out of reach, so any case erased after the backup is back. "
+            "Restore anew with --erasures, or erase it again."
+        )
     _check(None)
 
 

@@ -1,10 +1,12 @@
 """One archive of the database at one moment, with every file that it names."""
 
+import hashlib
 import json
 import os
 import tempfile
 import zipfile
 import zlib
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
@@ -28,27 +30,42 @@ FORMAT = 1
 MANIFEST = "backup.json"
 
 
-def back_up(path: Path, progress: Progress) -> tuple[int, int]:
-    """Return the numbers of rows and files. The archive appears whole, readable by its owner only, or not at all."""
+@dataclass(frozen=True)
+class Copied:
+    rows: int
+    files: int
+    faults: list[str]
+    """One lost or damaged file must not leave all the others without a backup."""
+
+
+@dataclass(frozen=True)
+class Restored:
+    erased_again: list[str]
+    """Case numbers."""
+    ledger_found: bool
+
+
+def back_up(path: Path, progress: Progress) -> Copied:
+    """The archive appears whole, readable by its owner only, or not at all."""
     if path.exists():
         raise BadInput(f"{path} exists. A backup never overwrites: choose a new name.")
     try:
         with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as stream:
             try:
                 with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                    counts = _write(archive, progress)
+                    copied = _write(archive, progress)
                 stream.flush()
                 os.fsync(stream.fileno())
                 Path(stream.name).replace(path)
             finally:
                 Path(stream.name).unlink(missing_ok=True)
     except OSError as error:
-        raise BadInput(f"{path} cannot be written ({error.strerror}).") from error
+        raise BadInput(f"No backup was written to {path} ({error}).") from error
     record(None, "backed up")
-    return counts
+    return copied
 
 
-def _write(archive: zipfile.ZipFile, progress: Progress) -> tuple[int, int]:
+def _write(archive: zipfile.ZipFile, progress: Progress) -> Copied:
     head, rows = ledger.kept_head(), 0  # Read first, so that it lies within what is copied.
     with tables.one_moment():
         migrations = tables.applied_migrations()
@@ -61,9 +78,11 @@ def _write(archive: zipfile.ZipFile, progress: Progress) -> tuple[int, int]:
                     rows += number > 0
         last_ids = {model._meta.label_lower: tables.last_id(model) for model in models}
         hashes = list(StoredFile.objects.filter(erased_at=None).values_list("pk", flat=True))
+    faults = []
     for index, sha256 in enumerate(hashes):
         progress(0.5 + index / len(hashes) / 2, "Copying files")
-        _copy_file(archive, StoredFile(sha256=sha256))
+        if fault := _copy_file(archive, StoredFile(sha256=sha256)):
+            faults.append(fault)
     manifest = {
         "format": FORMAT,
         "release": version("intaglio"),
@@ -76,24 +95,26 @@ def _write(archive: zipfile.ZipFile, progress: Progress) -> tuple[int, int]:
         "ledger_folder": None if settings.S3_BUCKET else str(Path(settings.MEDIA_ROOT, ledger.ERASURES)),
     }
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
-    return rows, len(hashes)
+    return Copied(rows, len(hashes), faults)
 
 
-def _copy_file(archive: zipfile.ZipFile, file: StoredFile) -> None:
+def _copy_file(archive: zipfile.ZipFile, file: StoredFile) -> str | None:
+    """Return what is wrong with it."""
     try:
         stream = default_storage.open(file.path)
     except FileNotFoundError:
-        if StoredFile.objects.filter(pk=file.pk, erased_at=None).exists():
-            raise BadInput(
-                f"The stored file {file} is missing, so no backup was made. Run `intaglio check`."
-            ) from None
-        return  # Erased since the database was read; a restore finds that in the ledger.
+        # One that was erased since the database was read is no fault: a restore finds that in the ledger.
+        is_missed = StoredFile.objects.filter(pk=file.pk, erased_at=None).exists()
+        return f"File {file} is missing." if is_missed else None
+    digest = hashlib.sha256()
     with stream, archive.open(zipfile.ZipInfo(file.path), "w", force_zip64=True) as member:
-        member.writelines(stream.chunks())
+        for chunk in stream.chunks():
+            digest.update(chunk)
+            member.write(chunk)
+    return None if digest.hexdigest() == file.sha256 else f"File {file} does not match its hash."
 
 
-def restore(path: Path, erasures: Path | None, progress: Progress) -> list[str]:
-    """Return the numbers of the cases that were erased again."""
+def restore(path: Path, erasures: Path | None, progress: Progress) -> Restored:
     if "accounts_user" in connection.introspection.table_names() and _has_accounts():
         raise BadInput("This installation is in use. Restore into a new data folder or an empty database.")
     try:
@@ -102,15 +123,24 @@ def restore(path: Path, erasures: Path | None, progress: Progress) -> list[str]:
             _load(archive, manifest, progress)
     except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
         raise BadInput(f"{path.name} is not a whole backup of Intaglio ({error}).") from error
+    except (DataError, IntegrityError) as error:
+        cause = str(error).splitlines()[0]
+        raise BadInput(
+            f"This database refused a row of {path.name} ({cause}). No row was restored."
+        ) from error
+    except OSError as error:
+        raise BadInput(f"The files cannot be restored ({error}). Mend that, and run this again.") from error
     call_command("migrate", verbosity=0, skip_checks=True)
 
     folder = erasures or (Path(manifest["ledger_folder"]) if manifest["ledger_folder"] else None)
     later = [json.loads(note.read_bytes()) for note in folder.glob("*.json")] if folder else []
+    # The head lies beside the erasures, and shows that a ledger is there even if it lists none.
+    found = bool(erasures or ledger.kept_head() or (folder and folder.parent.is_dir()))
     for note in [*manifest["erasures"], *later]:
         ledger.note_erasure(note)
     ledger.start_from(manifest["head"])
     record(None, "restored", made_at=manifest["made_at"])
-    return [case.number for case in erase_again()]
+    return Restored([case.number for case in erase_again()], found)
 
 
 def _has_accounts() -> bool:
@@ -126,6 +156,9 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], progress: Progress
     migrations = [(app, name) for app, name in manifest["migrations"] if app in executor.loader.migrated_apps]
     if manifest["format"] != FORMAT or any(name not in graph.nodes for name in migrations):
         raise BadInput(f"This backup needs Intaglio {manifest['release']} or later.")
+    restored_apps = {app for app, _ in migrations}
+    if any(name not in migrations for name in executor.loader.applied_migrations if name[0] in restored_apps):
+        raise BadInput("This database has newer tables than the backup. Restore into an empty one.")
     plan = executor.migration_plan(graph.leaf_nodes())
     executor.migrate(
         migrations, plan=[step for step in plan if (step[0].app_label, step[0].name) in migrations]

@@ -9,7 +9,7 @@ from apps.analyses.models import Worker
 from apps.audit.models import Entry
 from apps.cases.models import Case, Exhibit, Person
 from apps.gate import ADMINISTRATORS, LABORATORY, SUPERVISORS, Right
-from apps.oversight import bundling, disclosing, forms, ledger, retention, system, trail
+from apps.oversight import bundling, disclosing, erasing, forms, ledger, retention, system, trail
 from apps.oversight.models import Disclosure, Erasure
 from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
 from apps.reports.models import Report
@@ -44,6 +44,7 @@ def _is_undecided(user: User, row: Disclosure | Erasure) -> bool:
 
 TRAIL = [
     Chore(ledger.keep_head),
+    Chore(erasing.finish_erasures),
     MenuItem(
         title=_("Audit trail"),
         route="entry-list",

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache, partial
 from typing import Any
 
@@ -28,6 +28,7 @@ from apps.portal.parts import parts
 from apps.portal.search import fold, is_searchable, search
 
 BATCH = 500
+FINISHED_WITHIN = timedelta(days=30)
 
 
 @audited()
@@ -65,7 +66,23 @@ def erase(erasure: Erasure) -> None:
     for batch in _batches(erasure.erased_searches):
         Details.objects.filter(pk__in=batch).delete()
     record(erasure.decided_by, "erased", erasure, ground=erasure.ground, files=erasure.erased_files)
+    for source in pictures:  # Now too, since after a crash nothing would name them.
+        files.erase_derived(source)
     transaction.on_commit(partial(_clear_traces, erasure, pictures))
+
+
+def finish_erasures() -> None:
+    """Files go after the commit, and the note in the ledger after them. Repeat both where a fault came between."""
+    done = Erasure.objects.filter(state=Erasure.State.DONE, decided_at__gt=timezone.now() - FINISHED_WITHIN)
+    for erasure in done.defer("erased_files", "erased_searches"):
+        if not ledger.has_erasure(erasure.case_id):
+            for batch in _batches(erasure.erased_files):
+                with transaction.atomic():
+                    for file in StoredFile.objects.select_for_update().filter(
+                        pk__in=batch, erased_at__isnull=False
+                    ):
+                        files.erase(file)
+            _clear_traces(erasure, [])
 
 
 def erase_again() -> list[Case]:

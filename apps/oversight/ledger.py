@@ -45,6 +45,10 @@ def note_erasure(note: dict[str, Any]) -> None:
     _write(f"{ERASURES}/{note['case']}.json", note)
 
 
+def has_erasure(case_id: int) -> bool:
+    return default_storage.exists(f"{ERASURES}/{case_id}.json")
+
+
 def erasure_notes() -> list[dict[str, Any]]:
     with suppress(FileNotFoundError):
         return [

@@ -8,6 +8,7 @@ import pytest
 
 from tests.installation import Caller, intaglio
 
+pytestmark = pytest.mark.system
 CHANGED_BY_RESTORING = ("audit.", "accounts.invitation")
 
 
@@ -82,6 +83,19 @@ def test_a_restore_erases_again_what_was_erased_after_the_backup(backed_up, demo
     assert [
         path for path in tmp_path.rglob("*") if path.is_file() and b"zq7secret" in path.read_bytes().lower()
     ] == []
+
+
+def test_a_lost_or_changed_file_is_named_and_the_rest_is_still_backed_up(backed_up, tmp_path):
+    succeeds("restore", backed_up[0], "--data", tmp_path / "data")
+    lost, changed, *others = (tmp_path / "data" / "files" / "originals").glob("*/*")
+    lost.unlink()
+    changed.write_bytes(b"changed")
+    done = intaglio("backup", tmp_path / "backup.zip", "--data", tmp_path / "data")
+    assert done.returncode == 1
+    assert f"{lost.name} is missing" in done.stderr
+    assert f"{changed.name} does not match" in done.stderr
+    with zipfile.ZipFile(tmp_path / "backup.zip") as archive:
+        assert sum(name.startswith("originals/") for name in archive.namelist()) == len(others) + 1
 
 
 def test_a_damaged_backup_is_refused_by_name(backed_up, tmp_path):

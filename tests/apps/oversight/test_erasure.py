@@ -36,6 +36,18 @@ def stored(settings):
     return [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file() and "ledger" not in path.parts]
 
 
+def test_an_erasure_that_was_cut_off_after_its_commit_is_finished(
+    full, settings, django_capture_on_commit_callbacks
+):
+    asked = retention.request_erasure(full.officer, full.case, ground="ordered")
+    retention.approve_erasure(full.supervisor, asked, case_number=full.case.number)
+    assert stored(settings)
+    with django_capture_on_commit_callbacks(execute=True):
+        erasing.finish_erasures()
+    assert stored(settings) == []
+    assert [note["case"] for note in ledger.erasure_notes()] == [full.case.pk]
+
+
 def test_erasure_leaves_no_personal_data_and_a_trail_that_verifies(full, erase, settings):
     for terms in (f"ana {SECRET}", f"{SECRET.upper()}/1", "unrelated"):
         api(full.outsider).get("/api/cases/search/", {"q": terms})
