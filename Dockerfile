@@ -1,11 +1,11 @@
-FROM python:3.12-slim AS build
-RUN pip install --no-cache-dir uv
+FROM python:3.11-slim AS build
+RUN pip install --no-cache-dir "uv==0.14.0"
 WORKDIR /source
 COPY . .
 ENV UV_PROJECT_ENVIRONMENT=/opt/intaglio UV_COMPILE_BYTECODE=1
 RUN uv sync --locked --no-dev --no-editable
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN useradd --system --uid 10001 --create-home intaglio && install -d -o intaglio -m 700 /data
 COPY --from=build /opt/intaglio /opt/intaglio
 # Compiled kernels go to the volume, so that each is compiled once and not once a container.

@@ -3,7 +3,6 @@ name: intaglio
 
 x-intaglio: &intaglio
   build: .
-  image: intaglio
   init: true
   restart: unless-stopped
   env_file: [{ path: .env, required: false }]
@@ -66,6 +65,8 @@ services:
 
   postgres:
     image: postgres:17
+    # Or its log would quote the statement and the row of each error.
+    command: [postgres, --log_min_error_statement=panic, --log_error_verbosity=terse]
     restart: unless-stopped
     environment:
       POSTGRES_USER: intaglio

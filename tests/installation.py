@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.request import urlopen
@@ -14,6 +16,10 @@ from urllib.request import urlopen
 import requests
 
 PRODUCT_SETTINGS = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL", "INTAGLIO_")
+PROGRAM = (sys.executable, "-m", "config.cli")
+PASSWORD = "four unrelated words here"
+PERSONAL = "Zq7secret"
+"""Put into names, titles and files, to be looked for where it must not be."""
 
 
 @dataclass
@@ -44,18 +50,80 @@ class Caller:
         return self._answer(self.session.post(f"{self.url}/api/{path}/", timeout=120, **body))
 
     def _answer(self, response):
-        assert response.status_code == 200, f"{response.url}: {response.status_code} {response.text[:500]}"
+        if response.status_code != 200:
+            said = f"{response.url}: {response.status_code} {response.text[:500]}"
+            raise requests.HTTPError(said, response=response)
         return response.json() if response.headers["Content-Type"] == "application/json" else response.content
 
 
+class Person(Caller):
+    """Someone who opens a one-time link, and then uses pages and API with a browser's cookies."""
+
+    def __init__(self, link, username, authority=True, **entries):
+        self.url, self.session = link.partition("/sign-in/")[0], requests.Session()
+        self.session.trust_env, self.session.verify = False, authority
+        self.session.headers["Origin"] = self.url
+        self.submit(link, username=username, password=PASSWORD, again=PASSWORD, **entries).raise_for_status()
+
+    def submit(self, address, **entries):
+        """Open a form's page and send it."""
+        self.session.get(address, timeout=120).raise_for_status()
+        token = {"csrfmiddlewaretoken": self.session.cookies["csrftoken"]}
+        page = self.session.post(address, token | entries, timeout=120)
+        self.session.headers["X-CSRFToken"] = self.session.cookies["csrftoken"]
+        return page
+
+
+def staff(printed, authority=True):
+    """The two people of a small laboratory, from the link that a first start printed."""
+    link = re.search(r"http\S+/welcome/\S+", printed)[0]
+    head = Person(
+        link, "head", authority, unit_name="Laboratory", name=f"Head {PERSONAL}", is_supervisor="on"
+    )
+    invited = head.post("accounts/invite", name=f"Examiner {PERSONAL}", is_officer=True, is_examiner=True)
+    return Person(invited["link"], "examiner", authority), head
+
+
+def until(condition, what, seconds=600):
+    """Wait for a true value. The limit only ends a hang."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Waited in vain for {what}"
+        time.sleep(0.2)
+    return value
+
+
+def isolated(*command):
+    """The command with mounts of its own and no network but loopback, or None where that is not permitted."""
+    prefix = [
+        "unshare",
+        "--map-root-user",
+        "--net",
+        "--mount",
+        "sh",
+        "-c",
+        'ip link set lo up && exec "$@"',
+        "-",
+    ]
+    if shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
+        return [*prefix, *map(str, command)]
+    return None
+
+
 def intaglio(*arguments, **settings):
-    command = [sys.executable, "-m", "config.cli", *map(str, arguments)]
+    command = [*PROGRAM, *map(str, arguments)]
     return subprocess.run(command, env=environment(**settings), capture_output=True, text=True, timeout=600)
 
 
+def free_ports(count):
+    with ExitStack() as held:
+        return [
+            held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
+        ]
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    return free_ports(1)[0]
 
 
 def environment(**settings):
@@ -74,19 +142,9 @@ def wait_until_healthy(url, process, log, seconds=600):
 
 
 @contextmanager
-def serving(folder, *options, **settings):
+def serving(folder, *options, program=PROGRAM, **settings):
     port, log = free_port(), folder.with_suffix(".log")
-    command = [
-        sys.executable,
-        "-m",
-        "config.cli",
-        "serve",
-        "--port",
-        str(port),
-        "--data",
-        str(folder),
-        *options,
-    ]
+    command = [*program, "serve", "--port", str(port), "--data", str(folder), *options]
     with log.open("w") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, env=environment(**settings))
     try:

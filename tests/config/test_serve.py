@@ -9,9 +9,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 import requests
 
-from tests.installation import free_port, intaglio, serving
-
-PASSWORD = "four unrelated words here"
+from tests.installation import PASSWORD, free_port, intaglio, serving
 
 
 class Provider(BaseHTTPRequestHandler):
