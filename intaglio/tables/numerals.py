@@ -12,11 +12,12 @@ _EXPONENT = "(?:[eE][-+]?[0-9]+)?"
 
 # Either a fraction with three decimals or a whole number of thousands.
 DOUBTFUL = re.compile(rf"{_SIGN}[1-9][0-9]{{0,2}}([.,])[0-9]{{3}}")
-# The forms that are numbers when the key is the decimal mark.
+# The forms that are numbers when the key is the decimal mark. One sign groups all of a number's thousands,
+# so the comma of 1 234,567 is decimal.
 _FORMS = {
     mark: re.compile(
-        rf"{_SIGN}(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{SPACERS}][0-9]{{3}})+)(?:[{mark}][0-9]*)?"
-        rf"|[{mark}][0-9]+){_EXPONENT}"
+        rf"{_SIGN}(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:(?:[{other}][0-9]{{3}})+|(?:[{SPACERS}][0-9]{{3}})+))"
+        rf"(?:[{mark}][0-9]*)?|[{mark}][0-9]+){_EXPONENT}"
     )
     for mark, other in OTHER.items()
 }

@@ -136,6 +136,7 @@ def test_a_first_row_of_numbers_is_data_when_the_header_is_left_open(text):
         ("id;a\nx;1.234\ny;1.234,5\n", [1234, 1234.5]),
         ('id,a\nx,"1,234"\ny,"1,234,567"\n', [1234, 1234567]),
         ("id;a\nx;1 234,5\ny;1,5E-3\n", [1234.5, 0.0015]),
+        ("id;a\nx;1 090,125\ny;1'090.125\n", [1090.125, 1090.125]),
     ],
 )
 def test_a_doubtful_number_is_read_when_the_file_settles_it(text, values):
@@ -265,6 +266,7 @@ PIECES = [
     "<r>",
 ]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=6).map(lambda pieces: "".join(pieces).strip())
+GROUPINGS = [",.", ".,", " ,", " .", "\u202f,", "'.", "',"]
 FLOATS = st.floats(allow_nan=False, allow_infinity=False) | st.just(1.234)
 
 
@@ -275,6 +277,12 @@ def test_what_is_written_reads_back_the_same(write, label, rows):
     table = read(write(columns, [(f"D{i}", *row) for i, row in enumerate(rows)]))
     assert table.columns == columns
     assert list(zip(table.texts(1), table.numbers("value"), strict=True)) == rows
+
+
+@given(st.integers(1000, 10**9), st.text("0123456789", min_size=1, max_size=4), st.sampled_from(GROUPINGS))
+def test_a_grouped_number_keeps_its_value_with_any_count_of_decimals(whole, decimals, signs):
+    cell = f"{whole:_}".replace("_", signs[0]) + signs[1] + decimals
+    assert read(f"id;a\nx;{cell}\n").numbers("a").tolist() == [float(f"{whole}.{decimals}")]
 
 
 def read_or_refuse(content):
