@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC
 from typing import Any
 
@@ -95,7 +96,7 @@ class Entry(Gated):
 
     @property
     def details_in_brief(self) -> str:
-        return Truncator(self.details_in_words).chars(80)
+        return Truncator(re.sub(r"\b([0-9a-f]{8})[0-9a-f]{56}\b", r"\1…", self.details_in_words)).chars(60)
 
     @property
     def subject(self) -> Gated | None:

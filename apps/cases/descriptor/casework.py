@@ -35,7 +35,7 @@ CASES = [
             "legal_hold",
         ),
         columns=("title", NUMBER, "reference", "owner", "state", "opened_at"),
-        facts=("state", "reference", "owner", "unit", "opened_at", "review_on", "legal_hold", "summary"),
+        facts=("state", "reference", "owner", "unit", "opened_at", "review_on", "summary"),
         filters=forms.CaseFilters,
         related=("owner",),
         empty=_("You are in no case yet. Open one, or record a seizure."),
