@@ -18,67 +18,70 @@ TOTAL = 400
 
 Mask = NDArray[np.uint8]
 
+_SOBEL = np.arange(-4, 5)
+_BINS = (np.arctan2(_SOBEL[:, None], _SOBEL) / math.tau * DIRECTIONS + 12.001).astype(int) % DIRECTIONS
+"""The direction of each gradient that Sobel's operator can find in a mask, from -4 on."""
 
-@njit(cache=True)
+
 def otsu(ink: Plane) -> float:
     """The threshold, in steps of 1/255, that makes the variance between ink and paper greatest."""
-    counts = np.zeros(256)
-    for value in ink.ravel():
-        counts[min(max(int(value * 255 + 0.5), 0), 255)] += 1
-    below, moment = np.cumsum(counts), np.cumsum(counts * np.arange(256))
+    counts = np.bincount((ink.ravel() * np.float64(255) + 0.5).astype(int), minlength=256).astype(float)
+    below, moment = counts.cumsum(), (counts * np.arange(256)).cumsum()
     between = (moment[-1] * below - moment * below[-1]) ** 2 / np.maximum(below * (below[-1] - below), 1)
-    return (int(np.argmax(between)) + 0.5) / 255
+    return (int(between.argmax()) + 0.5) / 255
 
 
 @njit(cache=True)
-def _box(mask: NDArray[np.bool_]) -> tuple[int, int, int, int]:
-    rows, columns = np.flatnonzero(mask.sum(axis=1)), np.flatnonzero(mask.sum(axis=0))
-    return rows[0], columns[0], rows[-1] - rows[0] + 1, columns[-1] - columns[0] + 1
-
-
-@njit(cache=True)
-def _spread(mask: Mask, least: int) -> Mask:
+def _spread(mask: Mask, least: int, result: Mask) -> None:
     """Keep the pixels with at least `least` of their 3 x 3 in ink: 9 erodes and 1 dilates."""
-    result = np.zeros_like(mask)
-    for y in range(1, mask.shape[0] - 1):
-        column = mask[y - 1] + mask[y] + mask[y + 1]
+    for y in range(mask.shape[0] - 2):
         for x in range(mask.shape[1] - 2):
-            result[y, x + 1] = column[x] + column[x + 1] + column[x + 2] >= least
+            inked = 0
+            for down in range(3):
+                inked += mask[y + down, x] + mask[y + down, x + 1] + mask[y + down, x + 2]
+            result[y + 1, x + 1] = inked >= least
+
+
+def _spread_twice(mask: Mask, first: int, second: int) -> Mask:
+    between, result = np.zeros((2, *mask.shape), np.uint8)
+    _spread(mask, first, between)
+    _spread(between, second, result)
     return result
 
 
-@njit(cache=True)
 def silhouette(grey: Grey) -> Mask:
     """Threshold, drop the margins, scale to HEIGHT, open and close. Two pixels of paper surround it."""
     ink = ink_of(grey)
-    threshold = otsu(ink)
-    top, left, height, width = _box(ink > threshold)
+    threshold = np.float64(otsu(ink))
+    inked = ink > threshold
+    ys, xs = inked.any(axis=1).nonzero()[0].tolist(), inked.any(axis=0).nonzero()[0].tolist()
+    height, width = ys[-1] - ys[0] + 1, xs[-1] - xs[0] + 1
     columns = min(max(round(width * HEIGHT / height), GRID), WIDEST)
     # The grey ink is scaled and then cut, so that a small crop gets a smooth outline and not a staircase.
-    scaled = redraw(ink, top - 0.5, left - 0.5, float(height), float(width), HEIGHT, columns)
+    scaled = redraw(ink, ys[0] - 0.5, xs[0] - 0.5, height, width, HEIGHT, columns)
     mask = np.zeros((HEIGHT + 4, columns + 4), np.uint8)
     mask[2:-2, 2:-2] = scaled > min(threshold, scaled.max() / 2)
-    opened = _spread(_spread(mask, 9), 1)
+    opened = _spread_twice(mask, 9, 1)
     # Opening would wipe out a hairline.
-    return _spread(_spread(opened if 2 * opened.sum() > mask.sum() else mask, 1), 9)
+    return _spread_twice(opened if 2 * np.count_nonzero(opened) > np.count_nonzero(mask) else mask, 1, 9)
 
 
 @njit(cache=True)
+def _count_directions(plane: NDArray[np.int8], counts: NDArray[np.float64]) -> None:
+    height, width = plane.shape[0] - 2, plane.shape[1] - 2
+    for y in range(height):
+        for x in range(width):
+            falling, rising = plane[y + 2, x + 2] - plane[y, x], plane[y, x + 2] - plane[y + 2, x]
+            down = falling - rising + 2 * (plane[y + 2, x + 1] - plane[y, x + 1])
+            right = falling + rising + 2 * (plane[y + 1, x + 2] - plane[y + 1, x])
+            if down or right:
+                counts[y * GRID // height, x * GRID // width, _BINS[down + 4, right + 4]] += 1
+
+
 def direction_shares(mask: Mask) -> NDArray[np.float64]:
     """Count the Sobel directions in each cell of the grid, as shares of all edge pixels."""
-    bins = np.empty((9, 9), np.int64)
-    for down in range(-4, 5):
-        for right in range(-4, 5):
-            bins[down + 4, right + 4] = int(math.atan2(down, right) / math.tau * DIRECTIONS + 12.001) % 12
-    plane = mask.astype(np.int32)
-    height, width = plane.shape[0] - 2, plane.shape[1] - 2
     counts = np.zeros((GRID, GRID, DIRECTIONS))
-    for y in range(height):
-        rise, column = plane[y + 2] - plane[y], plane[y] + 2 * plane[y + 1] + plane[y + 2]
-        for x in range(width):
-            down, right = rise[x] + 2 * rise[x + 1] + rise[x + 2], column[x + 2] - column[x]
-            if down or right:
-                counts[y * GRID // height, x * GRID // width, bins[down + 4, right + 4]] += 1
+    _count_directions(mask.astype(np.int8), counts)
     return counts.ravel() / max(float(counts.sum()), 1.0)
 
 

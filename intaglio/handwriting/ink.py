@@ -1,4 +1,8 @@
-"""Telling ink from paper in a crop, and redrawing it at another size."""
+"""Telling ink from paper in a crop, and redrawing it at another size.
+
+Only bare loops are compiled, here and in both descriptions. Array expressions, and kernels that call kernels,
+take Numba seconds each, and a new installation would wait for that.
+"""
 
 import numpy as np
 from numba import njit
@@ -12,6 +16,7 @@ Plane = NDArray[np.float32]
 LEAST_CONTRAST = 16
 """Grey levels by which the darkest ink must differ from the paper."""
 COARSEST_GRAIN = 8
+_LEVELS = np.arange(256.0)
 
 
 def as_grey(crop: NDArray[np.uint8]) -> Grey:
@@ -28,62 +33,63 @@ def as_grey(crop: NDArray[np.uint8]) -> Grey:
 
 
 @njit(cache=True)
-def _quantile(counts: NDArray[np.int64], share: float) -> int:
-    wanted = share * counts.sum()
-    seen = 0
-    for level in range(len(counts)):
+def _quantile(counts: NDArray[np.int64], start: int, share: float) -> int:
+    """Of the levels from `start` on."""
+    total = seen = 0
+    for level in range(start, len(counts)):
+        total += counts[level]
+    for level in range(start, len(counts)):
         seen += counts[level]
-        if seen > wanted:
+        if seen > share * total:
             return level
-    return 0
+    return start
 
 
 @njit(cache=True)
+def _count_levels(grey: Grey, counts: NDArray[np.int64], steps: NDArray[np.int64]) -> None:
+    """Count the grey levels and the steps between neighbours."""
+    for y in range(grey.shape[0]):
+        last = np.int64(grey[y, 0])
+        for x in range(grey.shape[1]):
+            value = np.int64(grey[y, x])
+            counts[value] += 1
+            steps[abs(value - last)] += 1
+            last = value
+
+
 def levels(grey: Grey) -> tuple[int, int, float]:
     """Return the grey level of the darkest ink, that of the paper, and the paper's grain (about one SD)."""
-    counts = np.zeros(256, np.int64)
-    steps = np.zeros(256, np.int64)
-    for row in grey:
-        last = np.int64(row[0])
-        for value in row:
-            counts[value] += 1
-            steps[abs(np.int64(value) - last)] += 1
-            last = np.int64(value)
-    darkest = _quantile(counts, 0.0)
-    middle = (darkest + 255 - _quantile(counts[::-1].copy(), 0.0) + 1) // 2
-    paper = middle + _quantile(counts[middle:], 0.5)
+    counts, steps = np.zeros(256, np.int64), np.zeros(256, np.int64)
+    _count_levels(grey, counts, steps)
+    present = counts.nonzero()[0]
+    darkest = int(present[0])
+    middle = (darkest + int(present[-1]) + 1) // 2
+    paper = _quantile(counts, middle, 0.5)
     # Stroke edges inflate the first estimate in a tight crop and shading the second, so take the lesser.
     # In a tight crop of a few pixels both are inflated, beyond what any paper shows.
-    grain = min(_quantile(steps, 0.5), middle + _quantile(counts[middle:], 0.84) - paper, COARSEST_GRAIN)
+    grain = min(_quantile(steps, 0, 0.5), _quantile(counts, middle, 0.84) - paper, COARSEST_GRAIN)
     return darkest, paper, float(grain)
 
 
-@njit(cache=True)
 def has_ink(grey: Grey) -> bool:
     darkest, paper, grain = levels(grey)
     return paper - darkest >= max(LEAST_CONTRAST, 6 * grain)
 
 
-@njit(cache=True)
 def ink_of(grey: Grey) -> Plane:
     """Return the ink from 0 (paper, with its grain) to 1 (the darkest stroke)."""
     darkest, paper, grain = levels(grey)
     contrast = paper - darkest
     palest = paper - min(max(0.1 * contrast, 4 * grain), 0.4 * contrast)
-    table = np.maximum((palest - np.arange(256)) / (palest - darkest), 0.0).astype(np.float32)
-    ink = np.empty(grey.shape, np.float32)
-    for y in range(grey.shape[0]):
-        for x in range(grey.shape[1]):
-            ink[y, x] = table[grey[y, x]]
-    return ink
+    table: Plane = np.maximum((palest - _LEVELS) / (palest - darkest), 0.0).astype(np.float32)
+    return table.take(grey)
 
 
 @njit(cache=True, fastmath=True)
-def _resample_rows(plane: Plane, start: float, step: float, size: int) -> Plane:
+def _resample_rows(plane: Plane, start: float, step: float, rows: Plane) -> None:
     """Catmull-Rom interpolation, widened when shrinking so that thin strokes are averaged and not missed."""
     width = max(step, 1.0)
-    rows = np.zeros((size, plane.shape[1]), np.float32)
-    for row in range(size):
+    for row in range(len(rows)):
         centre = start + (row + 0.5) * step
         for source in range(max(int(centre - 2 * width), 0), min(int(centre + 2 * width) + 1, len(plane))):
             t = abs(source - centre) / width
@@ -92,12 +98,14 @@ def _resample_rows(plane: Plane, start: float, step: float, size: int) -> Plane:
                 weight = np.float32(cubic / width)
                 for x in range(plane.shape[1]):
                     rows[row, x] += weight * plane[source, x]
-    return np.ascontiguousarray(rows.T)
 
 
-@njit(cache=True)
 def redraw(
     ink: Plane, top: float, left: float, height: float, width: float, rows: int, columns: int
 ) -> Plane:
     """Resample a window, which may reach past the crop, to `rows` x `columns`. Pixel i spans i ± 0.5."""
-    return _resample_rows(_resample_rows(ink, top, height / rows, rows), left, width / columns, columns)
+    for start, extent, size in ((top, height, rows), (left, width, columns)):
+        resampled = np.zeros((size, ink.shape[1]), np.float32)
+        _resample_rows(ink, float(start), extent / size, resampled)
+        ink = resampled.T.copy()
+    return ink

@@ -28,31 +28,30 @@ class Candidate:
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _nearest(
-    questioned: NDArray[np.uint8],
+    questioned: NDArray[np.float32],
     known: NDArray[np.uint8],
     order: Indices,
     starts: Indices,
     stops: Indices,
     chi_square: bool,
-) -> tuple[Indices, Values]:
-    rows = np.full(starts.shape, -1)
-    distances = np.zeros(starts.shape)
+    rows: Indices,
+    distances: Values,
+) -> None:
     for sample in range(starts.shape[0]):
-        mine = questioned[sample].astype(np.float32)
         for writer in range(starts.shape[1]):
-            for row in order[starts[sample, writer] : stops[sample, writer]]:
-                theirs = known[row]
-                distance = np.float32(0)
+            for place in range(starts[sample, writer], stops[sample, writer]):
+                row, distance = order[place], np.float32(0)
                 if chi_square:
-                    for k in range(len(mine)):
-                        p, q = mine[k] * mine[k], np.float32(theirs[k]) * np.float32(theirs[k])
+                    for k in range(known.shape[1]):
+                        mine, theirs = questioned[sample, k], np.float32(known[row, k])
+                        p, q = mine * mine, theirs * theirs
                         distance += (p - q) * (p - q) / (p + q + np.float32(1e-9))
                 else:
-                    for k in range(len(mine)):
-                        distance += (mine[k] - np.float32(theirs[k])) * (mine[k] - np.float32(theirs[k]))
+                    for k in range(known.shape[1]):
+                        apart = questioned[sample, k] - np.float32(known[row, k])
+                        distance += apart * apart
                 if rows[sample, writer] < 0 or distance < distances[sample, writer]:
                     rows[sample, writer], distances[sample, writer] = row, distance
-    return rows, distances
 
 
 class Ranker(ABC):
@@ -151,4 +150,7 @@ class Ranker(ABC):
         characters = np.array([self.characters[character] for character in questioned.characters.tolist()])
         cells = characters[:, None] * len(self.writers) + writers
         starts, stops = self.cell_starts[cells], self.cell_starts[cells + 1]
-        return _nearest(questioned.features, self.known.features, self.order, starts, stops, self.chi_square)
+        rows, distances = np.full(cells.shape, -1), np.zeros(cells.shape)
+        features = questioned.features.astype(np.float32), self.known.features
+        _nearest(*features, self.order, starts, stops, self.chi_square, rows, distances)
+        return rows, distances

@@ -21,6 +21,9 @@ CELLS = 5
 DIRECTIONS = 12
 _CENTRES = (np.arange(CELLS) + 0.5) * SIDE / CELLS - 0.5
 CELL_WEIGHTS = np.exp(-2 * ((np.arange(SIDE)[:, None] - _CENTRES) * CELLS / SIDE) ** 2).astype(np.float32)
+_OFFSETS = np.arange(SIDE)[:, None] - np.arange(SIDE)
+_BELL = np.exp(-0.5 * (_OFFSETS / BLUR) ** 2) * (abs(_OFFSETS) <= round(3 * BLUR))
+BLUR_WEIGHTS = (_BELL / _BELL[SIDE // 2].sum()).astype(np.float32)
 
 SHAPE_BYTES = 96
 STEP = 0.2
@@ -49,22 +52,6 @@ def moments(ink: Plane) -> tuple[float, float, float, float, float]:
 
 
 @njit(cache=True, fastmath=True)
-def _blur(plane: Plane, sigma: float) -> Plane:
-    reach = int(3 * sigma + 0.5)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2).astype(np.float32)
-    weights /= weights.sum()
-    for _ in range(2):
-        blurred = np.zeros_like(plane)
-        for i in range(SIDE):
-            for source in range(max(i - reach, 0), min(i + reach + 1, SIDE)):
-                weight = weights[source - i + reach]
-                for j in range(SIDE):
-                    blurred[i, j] += weight * plane[source, j]
-        plane = np.ascontiguousarray(blurred.T)
-    return plane
-
-
-@njit(cache=True, fastmath=True)
 def _stroke_width(plane: Plane) -> float:
     """The σ of a stroke with a Gaussian profile."""
     ink = edges = 1e-20
@@ -76,14 +63,10 @@ def _stroke_width(plane: Plane) -> float:
 
 
 @njit(cache=True, fastmath=True)
-def _edge_energy(plane: Plane) -> tuple[NDArray[np.float32], float]:
-    """Return the squared gradient's share in each cell and direction, and the length of the outline."""
-    cells = np.zeros((CELLS, DIRECTIONS * CELLS), np.float32)
-    line = np.zeros(DIRECTIONS * CELLS, np.float32)
-    faint = 1e-5 * plane.max() ** 2
+def _edge_energy(plane: Plane, faint: float, lines: Plane) -> tuple[float, float]:
+    """Gather each line's squared gradient by direction and cell. Return its sum, and the gradient's."""
     total = length = 1e-20
     for i in range(1, SIDE - 1):
-        line[:] = 0
         for j in range(1, SIDE - 1):
             down, right = plane[i + 1, j] - plane[i - 1, j], plane[i, j + 1] - plane[i, j - 1]
             energy = down * down + right * right
@@ -93,15 +76,11 @@ def _edge_energy(plane: Plane) -> tuple[NDArray[np.float32], float]:
                 first, second = int(angle) % DIRECTIONS * CELLS, (int(angle) + 1) % DIRECTIONS * CELLS
                 share = energy * (angle - int(angle))
                 for cell in range(CELLS):
-                    line[first + cell] += (energy - share) * CELL_WEIGHTS[j, cell]
-                    line[second + cell] += share * CELL_WEIGHTS[j, cell]
-        for cell in range(CELLS):
-            for k in range(len(line)):
-                cells[cell, k] += CELL_WEIGHTS[i, cell] * line[k]
-    return cells.ravel() / np.float32(total), length / (plane.max() + 1e-20)
+                    lines[i, first + cell] += (energy - share) * CELL_WEIGHTS[j, cell]
+                    lines[i, second + cell] += share * CELL_WEIGHTS[j, cell]
+    return total, length
 
 
-@njit(cache=True, fastmath=True)
 def measures(grey: Grey) -> Matrix:
     """Edge energy in 5 x 5 soft cells and 12 directions, then aspect, slant, outline length and boldness."""
     ink = ink_of(grey)
@@ -109,12 +88,14 @@ def measures(grey: Grey) -> Matrix:
     # Half-way to a square: a narrow character is widened, yet stays narrower than a round one.
     height, width = SPAN * math.sqrt(tall * max(tall, wide)), SPAN * math.sqrt(wide * max(tall, wide))
     plane = redraw(ink, y - height / 2, x - width / 2, height, width, SIDE, SIDE)
-    plane = _blur(np.maximum(plane, np.float32(0)), BLUR)
+    plane = BLUR_WEIGHTS @ np.maximum(plane, 0) @ BLUR_WEIGHTS
     plane *= np.sqrt(plane)
-    energy, outline = _edge_energy(plane)
+    darkest, lines = float(plane.max()), np.zeros((SIDE, DIRECTIONS * CELLS), np.float32)
+    total, length = _edge_energy(plane, 1e-5 * darkest**2, lines)
+    energy, outline = (CELL_WEIGHTS.T @ lines).ravel() / total, length / (darkest + 1e-20)
     boldness = min(max(_stroke_width(plane), 0.5), SIDE)
     whole = np.array([math.log(tall / wide), slant, math.log(outline + 1), math.log(boldness)], np.float32)
-    return np.concatenate((energy ** np.float32(1 / 3), np.float32(0.45) * whole))
+    return np.concatenate((np.cbrt(energy), 0.45 * whole))
 
 
 def as_bytes(measured: Matrix, prior: Prior) -> NDArray[np.uint8]:
