@@ -53,6 +53,14 @@ def offers_of(analysis: Analysis | None) -> list[Offer]:
     return [offer for offer in offers_in(analysis.case) if offer.analysis == analysis]
 
 
+def is_offered(analysis: Analysis | None) -> bool:
+    """Every analysis's page asks, so the usual answer is found without listing the case's findings."""
+    if analysis is None or analysis.case_id is None:
+        return False
+    is_done = analysis.state == Analysis.State.DONE
+    return (is_done and kind_of(analysis.method).reportable) or bool(offers_of(analysis))
+
+
 def is_stale(offer: Offer) -> bool:
     return offer.analysis is not None and kind_of(offer.analysis.method).is_stale(offer.analysis)
 

@@ -55,7 +55,7 @@ PARTS = [
         title=_("Put in the report"),
         right=Right.EXAMINE,
         service=drafting.add_analysis,
-        offered=lambda user, analysis: bool(sections.offers_of(analysis)),
+        offered=lambda user, analysis: sections.is_offered(analysis),
         at_once=True,
     ),
     *(
@@ -65,7 +65,7 @@ PARTS = [
             title=_("Put in the report"),
             right=Right.EXAMINE,
             service=lambda user, row: drafting.add_analysis(user, row.analysis),
-            offered=lambda user, row: bool(sections.offers_of(row.analysis)),
+            offered=lambda user, row: sections.is_offered(row.analysis),
             at_once=True,
         )
         for model in STAND_INS
