@@ -213,6 +213,7 @@ def page() -> None:
         print(f"Any other tile: {seconds(partial(get, 'tile/0/7/9'), RUNS):.4f}")
         print(f"Proposing shapes, once: {seconds(partial(get, 'shapes')):.2f}")
         outlines = iter(client.get(f"{url}shapes/").json()["outlines"])
+        print(f"The first cut, once: {seconds(cut):.2f}")
         print(f"Cutting a character: {seconds(cut, RUNS):.4f}\n{peak_memory()}")
 
 

@@ -1,4 +1,7 @@
-"""A page's tiles and grey pixels, made together on first use and kept under the scan's hash."""
+"""A page's tiles and grey blocks, kept under the scan's hash.
+
+Each kind is made on its first use, so that the first view does not wait for the blocks, which take longer.
+"""
 
 import threading
 from collections.abc import Callable
@@ -17,6 +20,7 @@ from apps.writers.models import Page
 from intaglio.errors import BadInput
 from intaglio.handwriting import tiles
 from intaglio.handwriting.cutting import Box, Grey
+from intaglio.images import Scan
 
 # One page at a time: a viewer asks for many tiles at once, and a decoded page can take half a gigabyte.
 _dividing = threading.Lock()
@@ -41,12 +45,12 @@ def tile(user: User, page: Page, *, level: int, column: int, row: int) -> Downlo
     width, height = tiles.level_size(*size_of(page), level)
     if column * tiles.SIDE >= width or row * tiles.SIDE >= height:
         raise Http404
-    return Download(_piece(page, tiles.tile_name(level, column, row)), "image/jpeg")
+    return Download(_tile(page, level, column, row), "image/jpeg")
 
 
 def window(page: Page) -> Callable[[Box], Grey]:
     """Reads any part of the page at full resolution, without loss."""
-    return partial(tiles.window, lambda column, row: _piece(page, tiles.block_name(column, row)))
+    return partial(tiles.window, partial(_block, page))
 
 
 def reduced(page: Page, longest: int) -> tuple[int, Grey]:
@@ -55,15 +59,23 @@ def reduced(page: Page, longest: int) -> tuple[int, Grey]:
     whole = (0, 0, *tiles.level_size(*size_of(page), level))
     if level == 0:
         return level, window(page)(whole)
-    return level, tiles.window(lambda column, row: _piece(page, tiles.tile_name(level, column, row)), whole)
+    return level, tiles.window(partial(_tile, page, level), whole)
 
 
-def _piece(page: Page, name: str) -> bytes:
+def _tile(page: Page, level: int, column: int, row: int) -> bytes:
+    return _piece(page, tiles.tile_name(level, column, row), tiles.tiles_of)
+
+
+def _block(page: Page, column: int, row: int) -> bytes:
+    return _piece(page, tiles.block_name(column, row), tiles.blocks_of)
+
+
+def _piece(page: Page, name: str, pieces: Callable[[Scan], tiles.Pieces]) -> bytes:
     scan, prefix = scan_of(page), f"page-{page.place_in_scan}-"
 
     def divide() -> bytes:
         wanted = b""
-        for other, content in tiles.pieces(read_page(scan, page.place_in_scan)):
+        for other, content in pieces(read_page(scan, page.place_in_scan)):
             files.keep_derived(scan.file_id, prefix + other, content)
             wanted = content if other == name else wanted
         return wanted

@@ -15,6 +15,7 @@ from intaglio.handwriting.cutting import Box, Grey
 from intaglio.images import Scan
 
 SIDE = 512
+Pieces = Iterator[tuple[str, bytes]]
 
 
 def level_count(width: int, height: int) -> int:
@@ -34,8 +35,8 @@ def block_name(column: int, row: int) -> str:
     return f"block-{column}-{row}.png"
 
 
-def pieces(scan: Scan) -> Iterator[tuple[str, bytes]]:
-    """Every tile and block with its name. The page is never copied whole."""
+def tiles_of(scan: Scan) -> Pieces:
+    """Every tile with its name. The page is never copied whole."""
     pixels = scan.pixels
     for level in range(level_count(*pixels.shape[1::-1])):
         height, width = pixels.shape[:2]
@@ -43,10 +44,15 @@ def pieces(scan: Scan) -> Iterator[tuple[str, bytes]]:
         for column, row, place in _grid((0, 0, width, height)):
             tile = Image.fromarray(pixels[place])
             yield tile_name(level, column, row), _encoded(tile, "JPEG", quality=90)
-            if level == 0:
-                yield block_name(column, row), _encoded(tile.convert("L"), "PNG", compress_type=zlib.Z_RLE)
             reduced[tuple(slice(side.start // 2, side.stop // 2) for side in place)] = tile.reduce(2)
         pixels = reduced
+
+
+def blocks_of(scan: Scan) -> Pieces:
+    height, width = scan.pixels.shape[:2]
+    for column, row, place in _grid((0, 0, width, height)):
+        block = Image.fromarray(scan.pixels[place]).convert("L")
+        yield block_name(column, row), _encoded(block, "PNG", compress_type=zlib.Z_RLE)
 
 
 def window(piece: Callable[[int, int], bytes], box: Box) -> Grey:

@@ -55,7 +55,7 @@ def test_what_lies_outside_the_outline_or_the_page_becomes_paper(paper, ink):
 @pytest.mark.parametrize("shape", [(1, 1), (512, 513), (1025, 700, 3)])
 def test_blocks_give_back_the_grey_page_and_tiles_cover_each_level(shape):
     scan = images.Scan(np.random.default_rng(1).integers(0, 256, shape, dtype=np.uint8), None)
-    pieces, (height, width) = dict(tiles.pieces(scan)), shape[:2]
+    pieces, (height, width) = dict([*tiles.tiles_of(scan), *tiles.blocks_of(scan)]), shape[:2]
     box = (width // 3, height // 3, width, height)
     window = tiles.window(lambda column, row: pieces[tiles.block_name(column, row)], box)
     assert np.array_equal(window, scan.grey[box[1] :, box[0] :])
