@@ -28,7 +28,7 @@ def test_examiner_cuts_characters_and_goes_from_the_ranking_to_a_chart(visit):
         page.keyboard.press(letter.character)
     page.keyboard.type(" t o r o w")  # Space picks the next shape.
     assert bench.characters() == "agooddaytorow"
-    page.keyboard.press("Control+z")
+    page.keyboard.press("Control+Z")  # As with Caps Lock.
     assert bench.characters() == "agooddaytoro"
     page.keyboard.insert_text("ñ")
     page.keyboard.press("Space")  # No shape is left, so the selection stays.
@@ -79,6 +79,12 @@ def test_crops_follow_the_rotation_and_a_colleague_sees_them(visit):
     assert np.abs(np.min(freehand["outline"], axis=0) - WRITTEN.letters[5].box[:2]).max() < 3
     expect(colleague.locator("[data-part=count]")).to_have_text("2")
     assert usability_faults(colleague) == []
+
+    bench.drag(WRITTEN.letters[1].outline)
+    page.get_by_label("Cut as").select_option("word")
+    page.get_by_label("Cut as").focus()
+    page.keyboard.type("scowl\n\n")  # Its letters begin the other kinds, and the second Enter has no text.
+    assert [bench.samples()[-1][name] for name in ("kind", "character")] == ["word", "scowl"]
 
     page.get_by_text("Ruler", exact=True).click()
     bench.drag([(100, 100), (500, 100)])

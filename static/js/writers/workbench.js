@@ -9,6 +9,7 @@ import { Viewer } from "./viewer.js";
 
 const SLACK = 5; // Pixels on the screen by which a click may miss.
 const PAN = 120;
+const TAKES_NO_TEXT = ".workbench :is(button, #kind, [type=range], [type=radio], [type=checkbox])";
 
 const page = JSON.parse(document.getElementById("workbench-page").textContent);
 const bench = document.querySelector(".workbench");
@@ -62,7 +63,8 @@ function show() {
 function showSelection() {
   const sample = selectedSample();
   overlay.draw("selection", selected ? [selected.outline] : []);
-  part("hint").textContent = !selected ? words.pick : sample ? words.relabel : isOneKey() ? words.type : words.spell;
+  const [one, many] = sample ? [words.relabel, words.respell] : [words.type, words.spell];
+  part("hint").textContent = !selected ? words.pick : isOneKey() ? one : many;
   part("label").textContent = sample?.character ?? "";
   part("crop").hidden = !sample?.id;
   const picture = sample?.id && `${page.samplesUrl}${sample.id}/picture/`;
@@ -107,6 +109,13 @@ function label(character) {
     const { outline, rotation = viewer.rotation } = selected;
     select(samples.cut({ outline, rotation, kind: kinds.value, character, allograph: null, distinctive: false }));
   }
+}
+
+/** Only a new signature may go without a text. */
+function spelt() {
+  const text = typing.value.trim() || (!selectedSample() && kinds.value === "signature" && words.signature);
+  if (text) label(text);
+  typing.value = "";
 }
 
 function change(changes) {
@@ -175,12 +184,14 @@ typing.addEventListener("compositionend", typed);
 
 addEventListener("keydown", (event) => {
   if (event.isComposing) return;
-  const atWork = [typing, viewer.osd.canvas, document.body].includes(event.target);
+  // A letter still labels the shape after a visit to a slider, a button or "Cut as".
+  const strayLabel = /^[\p{L}\p{N}]$/u.test(event.key) && event.target.matches(TAKES_NO_TEXT);
+  const atWork = strayLabel || [typing, viewer.osd.canvas, document.body].includes(event.target);
   const commanding = event.ctrlKey || event.metaKey;
-  if (commanding && event.key === "z" && !event.target.matches("[type=number]") && !typing.value) undo();
+  if (commanding && event.key.toLowerCase() === "z" && !event.shiftKey && !event.target.matches("[type=number]") && !typing.value) undo();
   else if (!atWork || commanding) return;
   else if (event.key === "Escape") select(null);
-  else if (event.key === "Enter" && !isOneKey()) label(typing.value.trim() || words.signature);
+  else if (event.key === "Enter" && !isOneKey()) spelt();
   else if (!typing.value && Object.hasOwn(KEYS, event.key)) KEYS[event.key](event);
   else return void (event.key.length === 1 && typing.focus({ preventScroll: true }));
   event.preventDefault();
