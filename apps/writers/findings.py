@@ -52,16 +52,15 @@ def identification(analysis: Analysis) -> Finding:
         for one in candidates
     ]
     caption = _("A score only orders this list. It is no probability, and no measure of the evidence.")
+    plot = partial(_scores, candidates[:PLOTTED], standing)
     blocks: list[Block] = [
-        Picture(
-            "scores", caption, partial(_scores, candidates[:PLOTTED]), heading=_("How far the first leads")
-        ),
+        Picture("scores", caption, plot, heading=_("How far the first leads")),
         Text(standing["reason"], _("Does the first stand out?")),
         *_error_rates(standing["rates"]),
         Table(
             [_("Rank"), _("Writer"), _("Who"), _("Most for"), _("Most against")], rows, _("The list in brief")
         ),
-        Facts(_what_was_searched(analysis.parameters, result), _("What was searched")),
+        Facts(_what_was_searched(analysis, result), _("What was searched")),
     ]
     return Finding(
         conclusion=_conclusion(analysis, result),
@@ -88,8 +87,8 @@ def _conclusion(analysis: Analysis, result: dict[str, Any]) -> str:
         )
     elif result["standing"]["verdict"] == "may_be_absent":
         sentence = _(
-            "None of %(count)s known writers stands out for %(questioned)s: "
-            "the writer may well be absent from them."
+            "None of %(count)s known writers stands out for %(questioned)s, so the writer may well be absent. "
+            "This excludes none of them."
         )
     elif first["rank"] > 1:
         sentence = _("Of %(count)s known writers, several share the first place for %(questioned)s.")
@@ -108,7 +107,8 @@ def _whose(writer: Writer | None, analysis: Analysis) -> str:
 
 
 def _error_rates(rates: list[dict[str, Any]]) -> list[Block]:
-    columns = [_("Measured on"), _("Characters"), _("Writers"), _("Present and found"), _("False alarms")]
+    columns = [_("Public test collection"), _("Characters"), _("Writers")]
+    columns += [_("Writer present, and stood out"), _("Writer absent, yet someone stood out")]
     rows = [
         [one["data"], str(one["characters"]), str(one["writers"])]
         + [f"{one[name]:.1%}" for name in ("found", "false_alarms")]
@@ -117,10 +117,12 @@ def _error_rates(rates: list[dict[str, Any]]) -> list[Block]:
     return [Table(columns, rows, _("How often this rule errs"))] if rows else []
 
 
-def _what_was_searched(parameters: dict[str, Any], result: dict[str, Any]) -> list[tuple[str, str]]:
+def _what_was_searched(analysis: Analysis, result: dict[str, Any]) -> list[tuple[str, str]]:
+    parameters = analysis.parameters
     characters = parameters["characters"]
     first, last = parameters["written"]
     pairs = {
+        _("Questioned writer"): analysis.subject,
         _("Method"): METHODS[result["method"]],
         _("Questioned samples"): f"{result['questioned_samples']:,}",
         _("Characters"): CHARACTER_SETS[characters] if isinstance(characters, str) else " ".join(characters),
@@ -152,15 +154,21 @@ def _limits(parameters: dict[str, Any], result: dict[str, Any]) -> list[str]:
     return limits
 
 
-def _scores(candidates: list[dict[str, Any]]) -> bytes:
+def _scores(candidates: list[dict[str, Any]], standing: dict[str, Any]) -> bytes:
+    """Without the line, an axis that fits itself to the scores would make any lead look large."""
+
     def plot(figure: "Figure") -> None:
         axes = figure.subplots()
         codes = [code_of(one["writer"]) for one in candidates]
         axes.plot([one["score"] for one in candidates], codes, "o")
         axes.set(xlabel=_("Score: further right is more alike"), xticks=[], ylim=(len(codes) - 0.5, -0.5))
         axes.grid(axis="y")
+        if standing["needed"] is not None:
+            line = candidates[0]["score"] - standing["lead"] + standing["needed"]
+            axes.axvline(line, color=charts.RUST, linestyle="--", label=_("Needed to stand out"))
+            figure.legend(loc="outside upper right")
 
-    return charts.chart(plot, height=0.7 + 0.2 * len(candidates))
+    return charts.chart(plot, height=0.9 + 0.2 * len(candidates))
 
 
 def validation(analysis: Analysis) -> Finding:
