@@ -169,9 +169,11 @@ def search(data: Path, count: int) -> None:
         for method in ("default", "vote"):
             searching = partial(click_to_list, method)
             print(f"{method}: a worker's first search {seconds(searching):.2f}", end=", ")
-            print(f"the next {seconds(searching, RUNS):.3f}", end=", ")
             print(f"after a correction {seconds(searching, 3, correct_a_sample):.3f}. {peak_memory()}")
             assert Analysis.objects.latest("pk").result["known_samples"] == count
+        # In turns, so that a busy spell slows both alike.
+        turns = [[seconds(partial(click_to_list, m)) for m in ("default", "vote")] for _ in range(2 * RUNS)]
+        print("Later searches: default {:.3f}, vote {:.3f}".format(*np.median(turns, axis=0)))
         print(
             f"The vote on features read from the database, no page: {seconds(vote_from_the_database, 3):.3f}"
         )
