@@ -27,6 +27,8 @@ PRIOR_BETWEEN, POOLED_BETWEEN = 150.0, 60.0
 PRIOR_IN_POOL = 500.0
 PRIOR_HABITS = 400.0
 PRIOR_GENERAL = 10.0
+WRITERS_WORTH = 30
+"""In samples, at most. The spread of a few writers, however much they wrote, is not that of a population."""
 
 
 class Gallery(Ranker):
@@ -48,6 +50,9 @@ class Gallery(Ranker):
             Forms.of(deviations(as_vectors(table), mean), written)
             for table, mean, written in zip(features, self._means, counts, strict=True)
         ]
+        total = sum(form.scatter + (form.means.T * form.counts) @ form.means for form in self._forms)
+        worth = min(len(known), WRITERS_WORTH * len(self.writers))
+        self._prior = prior = prior.adapted(np.asarray(total) / len(known), worth / (worth + PRIOR_IN_POOL))
         self._habits = Habits(self._forms, self._rows, prior.kinship, len(self.writers))
         self._habit_weights = self._habits.regress(prior.habit_weights, PRIOR_HABITS)
         self._within = (sum(form.scatter for form in self._forms) + PRIOR_IN_POOL * prior.within[-1]) / (

@@ -43,7 +43,7 @@ def _spread(mask: Mask, least: int, result: Mask) -> None:
 
 
 def _spread_twice(mask: Mask, first: int, second: int) -> Mask:
-    between, result = np.zeros((2, *mask.shape), np.uint8)
+    between, result = np.zeros_like(mask), np.zeros_like(mask)
     _spread(mask, first, between)
     _spread(between, second, result)
     return result
@@ -54,7 +54,7 @@ def silhouette(grey: Grey) -> Mask:
     ink = ink_of(grey)
     threshold = np.float64(otsu(ink))
     inked = ink > threshold
-    ys, xs = inked.any(axis=1).nonzero()[0].tolist(), inked.any(axis=0).nonzero()[0].tolist()
+    ys, xs = (np.flatnonzero(inked.any(axis=axis)).tolist() for axis in (1, 0))
     height, width = ys[-1] - ys[0] + 1, xs[-1] - xs[0] + 1
     columns = min(max(round(width * HEIGHT / height), GRID), WIDEST)
     # The grey ink is scaled and then cut, so that a small crop gets a smooth outline and not a staircase.

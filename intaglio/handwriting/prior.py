@@ -3,10 +3,10 @@
 It lets three writers with one sample of each character be ranked. A large collection outweighs it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,21 @@ class Prior:
         """Return -1, the last row, for a character that the prior does not know."""
         found = np.flatnonzero(self.characters == character)
         return int(found[0]) if len(found) else -1
+
+    def adapted(self, covariance: Matrix, share: float) -> Self:
+        """Stretch the covariances so that their total goes this `share` of the way to a collection's own.
+
+        Another scanner or script spreads samples in other directions, and with one sample of each character
+        nothing else would correct `within` for it (correlation alignment; Lee, Wang and Koshinaka 2019).
+        """
+        total = (self.within[-1] + self.between[-1] + self.general).astype(np.float64)
+        root = np.linalg.cholesky(total)
+        whitening = np.linalg.inv(root)
+        found = share * covariance + (1 - share) * total
+        spread, turn = np.linalg.eigh(whitening @ found @ whitening.T)
+        stretch = (root @ (turn * np.sqrt(spread)) @ turn.T @ whitening).astype(np.float32)
+        names = ("within", "between", "general")
+        return replace(self, **{name: stretch @ getattr(self, name) @ stretch.T for name in names})
 
 
 @cache

@@ -42,7 +42,7 @@ def describe(crop: NDArray[np.uint8], inside: NDArray[np.bool_] | None = None) -
 
 
 def is_current(record: bytes | memoryview) -> bool:
-    return len(record) == RECORD_BYTES and bytes(record[:1]) == bytes([RECORD_VERSION])
+    return len(record) == RECORD_BYTES and record[0] == RECORD_VERSION
 
 
 def sample_arrays(

@@ -5,6 +5,7 @@ from scipy.ndimage import minimum_filter
 from intaglio.errors import BadInput
 from intaglio.handwriting import Gallery, VoteGallery
 from intaglio.handwriting.gallery import FLOOR
+from intaglio.handwriting.prior import shipped_prior
 
 BLANK = np.full((20, 20), 255, np.uint8)
 
@@ -54,6 +55,15 @@ def test_one_wrongly_labelled_crop_costs_no_more_than_the_floor(hand, three):
     spoilt = three.rank([hand(3, 1)[0], *hand(1, 2)[1:]], hand.text)[0]
     assert spoilt.writer == 1
     assert clean.score + FLOOR - 1e-3 <= spoilt.score < clean.score
+
+
+def test_the_prior_takes_on_a_collections_spread_by_the_share_given():
+    def total(prior):
+        return prior.within[-1] + prior.between[-1] + prior.general
+
+    prior, found = shipped_prior(), np.cov(np.random.default_rng(0).normal(size=(96, 300)))
+    adapted = prior.adapted(found, 0.75)
+    assert total(adapted) == pytest.approx(0.75 * found + 0.25 * total(prior), abs=1e-4)
 
 
 def test_blank_crops_and_characters_that_nobody_has_change_nothing(hand, three):
