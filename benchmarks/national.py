@@ -1,6 +1,6 @@
 """Every list, search and detail page in a national database, against its time in the demonstration.
 
-usage: uv run python benchmarks/national.py FOLDER [PART OF AN ADDRESS]
+usage: uv run python -m benchmarks.national FOLDER [PART OF AN ADDRESS]
 FOLDER keeps the two SQLite databases (4 GB), so that a second run starts at once. A page's time is the least CPU
 time of five loads, in each role that has it. Exits 1 if a page takes over twice as
 long, or more queries.
@@ -27,21 +27,13 @@ def use(database: Path) -> None:
 
 
 def build(folder: Path) -> tuple[Path, Path]:
-    from national_database import grow
-
-    from apps.analyses import queue
-    from apps.analyses.models import Analysis
-    from config.demonstration import demonstration_accounts
+    from benchmarks.national_database import grow, make_demonstration
 
     small, large = folder / "intaglio.sqlite3", folder / "national.sqlite3"
     if not large.exists():
-        startup.bring_up_to_date()
-        demonstration_accounts(folder)
-        while waiting := Analysis.objects.filter(state="queued").order_by("pk").first():
-            queue.run(waiting.pk)
+        make_demonstration(folder)
         use(folder / "growing.sqlite3")
         shutil.copy(small, folder / "growing.sqlite3")
-        connection.cursor().execute("PRAGMA cache_size=-2000000")
         grow()
         use(small)
         (folder / "growing.sqlite3").rename(large)

@@ -1,18 +1,22 @@
 """Grows a demonstration into a national database, by copying its rows in SQL. For timing only: the copies' audit
 hashes do not chain."""
 
+from pathlib import Path
 from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Max, Model
 
 from apps.accounts.models import User
+from apps.analyses import queue
 from apps.analyses.models import Analysis
 from apps.audit.models import Entry
 from apps.cases.models import Case, CustodyEvent, ExaminationRequest, Membership, Person
 from apps.forgers.models import DocumentModel, Seizure, Signature
 from apps.oversight import tables
 from apps.writers.models import Page, Sample, Writer, Writing
+from config import startup
+from config.demonstration import demonstration_accounts
 
 UNITS, STAFF, CASES, SEIZURES, WRITERS, SAMPLES, ENTRIES = (
     40,
@@ -45,11 +49,19 @@ def copy(row: Model | None, count: int, **columns: Any) -> int:
     return first
 
 
+def make_demonstration(folder: Path) -> None:
+    startup.bring_up_to_date()
+    demonstration_accounts(folder)
+    while waiting := Analysis.objects.filter(state="queued").order_by("pk").first():
+        queue.run(waiting.pk)
+
+
 @transaction.atomic
 def grow() -> None:
     """The demonstration's unit is one of 40, and its officer and examiner are each in 200 more cases."""
     officer, examiner = (User.objects.get(username=name) for name in ("officer", "examiner"))
     sqlite = connection.vendor == "sqlite"
+    connection.cursor().execute("PRAGMA cache_size=-2000000" if sqlite else "SET LOCAL work_mem = '256MB'")
     uuid = "lower(hex(randomblob(16)))" if sqlite else "gen_random_uuid()"
     units = copy(officer.unit, UNITS - 1, name="'Made-up unit ' || n")
 
@@ -118,3 +130,5 @@ def grow() -> None:
     about = {"case_id": f"{cases} + {case}", "exhibit_id": f"{exhibits} + {case}", "unit_id": unit_of(case)}
     entry = Entry.objects.filter(details=None).exclude(case_id=None).first()
     copy(entry, ENTRIES, actor_id=f"{staff} + ({case}) % {STAFF}", **about)
+    if not sqlite:  # As autovacuum would, in time.
+        connection.cursor().execute("ANALYZE")
