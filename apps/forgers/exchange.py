@@ -190,7 +190,7 @@ def _follow(model: DocumentModel, offered: dict[Shared, str]) -> int:
             continue
         is_remarked = not one.marks or marks.rstrip("?") != signature.marks.rstrip("?")
         if is_remarked or one.state != signature.state:
-            if is_remarked:
+            if not one.marks or (is_remarked and not signature.is_confirmed):
                 series.leave(model, [signature])
             revise(
                 model,
@@ -206,7 +206,9 @@ def _follow(model: DocumentModel, offered: dict[Shared, str]) -> int:
 
 def _shared(given: dict[str, Any], checks: int) -> Shared:
     if "marks" not in given:
-        return Shared(UUID(given["id"]), "", Verdict.GENUINE, None, "")
+        return Shared(
+            UUID(given["id"]), "", "", None, ""
+        )  # Found genuine, or erased: the file does not say which.
     marks, state, origin = given["marks"], Verdict(given["state"]).value, given["from"].strip()
     if len(marks) != checks or marks.strip("01?") or not is_forgery(state, marks):
         raise ValueError

@@ -225,11 +225,8 @@ def link(seizure: Seizure) -> Finding:
     assert signature is not None
     forgeries = forgeries_of(signature.document_model)
     counts = is_forgery(signature.state, signature.marks) and forgeries.checks
-    found = (
-        next((one for one in answers.weigh(forgeries, signature)[1] if one.is_member), None)
-        if counts
-        else None
-    )
+    links = answers.weigh(forgeries, signature)[1] if counts else []
+    found = next((one for one in links if one.is_member), None)
     values = {"number": seizure.exhibit.number, "series": signature.series}
     if found is None or found.log10_weight < LEAST_SUPPORT:
         told = _("The checks on the document %(number)s do not support a link to %(series)s.")
@@ -250,7 +247,15 @@ def link(seizure: Seizure) -> Finding:
         (_("Checks that carry it"), ", ".join(found.carrying)),
         (_("Checks that differ"), ", ".join(found.differing) or _("None")),
     ]
-    limits = _mixture_limits()
+    if rivals := [f"{one.name} ({one.strength})" for one in links if not one.is_member]:
+        facts.append((_("The checks also support a link to"), ", ".join(rivals)))
+    limits = [
+        *_mixture_limits(),
+        _(
+            "The ratio was computed from the force's register of signatures as it stood when this finding was "
+            "made. That register is not frozen with it, so the ratio cannot be computed again from a disclosure."
+        ),
+    ]
     if signature.state == Verdict.PROVISIONAL:
         limits.append(_("The results are the officer's. No examiner has given a verdict on this document."))
     return Finding(

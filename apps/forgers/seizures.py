@@ -173,7 +173,7 @@ def erase(case: Case) -> None:
         signatures = list(own.filter(document_model=model))
         keys = [signature.pk for signature in signatures]
         series.leave(model, signatures)
-        revise(model, keys, len(keys), marks="", seen_on=None)
+        revise(model, keys, len(keys), marks="", state="", seen_on=None)
         holding = Analysis.of(model).filter(parameters__last_key__gte=min(keys)).values("pk")
         for file in StoredFile.objects.filter(frozen_inputs__analysis__in=holding, erased_at=None).distinct():
             files.erase(file)

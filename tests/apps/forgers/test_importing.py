@@ -88,6 +88,7 @@ def test_a_later_exchange_file_withdraws_their_signatures_but_never_ours(world, 
     load(world.outsider, "later.json", json.dumps(shared).encode())
     work()
     assert answer(world.outsider, ours)["verdict"] == "new"
+    assert loaded.signatures.get(marks="").state == ""  # Not "genuine": it may have been erased.
     assert get(world.outsider, f"document-models/{loaded.pk}/statistics")["documents"] == 1
 
 

@@ -1,6 +1,8 @@
+import zipfile
 from datetime import timedelta
 
 import pytest
+from click.testing import CliRunner
 from django.db import transaction
 from django.utils import timezone
 
@@ -9,8 +11,11 @@ from apps.analyses.models import Analysis
 from apps.audit.models import Entry
 from apps.forgers import forgeries
 from apps.forgers.models import Series, Signature
+from apps.oversight import disclosing
+from config.cli import main
+from tests.reporting import released_report
 from tests.seizing import ONE, THREE, TWO, answer, get, load, post, refusal, results, seize, table
-from tests.world import SECRET, api, pages, work
+from tests.world import SECRET, api, body, pages, work
 
 
 @pytest.fixture
@@ -149,16 +154,46 @@ def test_a_link_goes_into_a_report_with_the_signatures_side_by_side(world, model
     assert str(seizure.signature.series) in link.conclusion
     assert link.blocks[1].rows[0] == ["m1", "Failed", *["Reproduced"] * 4]
     assert "Elsewhereton" not in str(link)
+    assert "cannot be computed again from a disclosure" in link.limits[-1]
+
+
+@pytest.mark.parametrize("withheld", [[], ["forgers.seizure#price"]])
+def test_a_disclosure_can_withhold_the_interview_alone(world, model, withheld, tmp_path):
+    said = {name: f"Heard-{name}" for name in ("price", "city", "seller", "contact", "statement")}
+    seizure = seize(world.officer, model, ONE, case=world.case.pk, document_number="VS42", **said)
+    post(world.officer, f"seizures/{seizure.pk}/edit", seller="Heard-later")
+    post(world.examiner, f"seizures/{seizure.pk}/verdict", state="counterfeit")
+    get(world.examiner, f"series/{seizure.signature.series_id}/dossier")
+    get(world.examiner, "seizures", q="Heard-later", exhibit__case=world.case.pk)
+    report = released_report(world, [f"seizure-{seizure.pk}", f"link-{seizure.pk}"])
+    pk = post(world.examiner, f"reports/{report.pk}/disclose", recipient="Defence", purpose="Order")["id"]
+    post(world.supervisor, f"disclosures/{pk}/approve", withheld=withheld, withheld_because="An informant")
+    disclosing.build(pk)
+    path = tmp_path / "bundle.zip"
+    path.write_bytes(body(api(world.examiner).get(f"/api/disclosures/{pk}/bundle/")))
+    with zipfile.ZipFile(path) as bundle:
+        telling = [name for name in bundle.namelist() if b"heard-" in bundle.read(name).lower()]
+        assert b"VS42" in bundle.read("records/seizures.json")
+    assert len(telling) == (0 if withheld else 2)  # The record, and the trail with its old values.
+    assert CliRunner().invoke(main, ["verify", str(path)]).exit_code == 0
 
 
 def test_erasure_takes_the_signature_and_the_snapshots_that_hold_it(world, model):
     older = Analysis.objects.earliest("pk")
-    seizure = seize(world.officer, model, ONE, case=world.case.pk)
+    seizure = seize(world.officer, model, ONE, case=world.case.pk, seller=SECRET)
+    assert seizure.signature.series.size == 6
     recompute(world, model)
     asked = post(world.officer, f"cases/{world.case.pk}/request-erasure", ground="ordered")
     post(world.supervisor, f"erasures/{asked['id']}/approve", case_number=world.case.number)
     erased = Signature.objects.get(pk=seizure.signature_id)
-    assert (erased.marks, erased.seen_on, erased.series) == ("", None, None)
+    assert (erased.marks, erased.state, erased.seen_on, erased.series) == ("", "", None, None)
+    dossier = get(world.examiner, f"series/{seizure.signature.series_id}/dossier")
+    assert (dossier["series"]["size"], dossier["fragments"], dossier["ask"], dossier["periods"]) == (
+        5,
+        [],
+        [],
+        [],
+    )
     assert get(world.examiner, f"document-models/{model.pk}/statistics")["documents"] == 9
     assert older.is_recomputable
     for analysis in Analysis.objects.filter(state="done", parameters__documents=10):
