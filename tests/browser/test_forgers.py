@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from apps.forgers import demo_licence
-from tests.browser.driving import usability_faults
+from tests.browser.driving import sign_in, usability_faults
 
 pytestmark = pytest.mark.browser
 BUSIEST_FORGERS_FAULTS = {
@@ -41,6 +41,11 @@ def start(visit):
     thumb = Thumb(page)
     thumb.tap("Vesperia Driving licence 2019", "link")
     return page, thumb
+
+
+def change_hands(page, account):
+    page.context.clear_cookies()
+    sign_in(page, account)
 
 
 def seizures_numbered(page, number):
@@ -84,7 +89,7 @@ def test_a_document_that_passes_is_never_called_genuine(visit):
     expect(page.locator("[data-reason]")).to_have_text("Machine-readable zone")
 
 
-def test_a_double_tap_a_lost_page_and_a_dropped_connection_lose_and_repeat_nothing(visit):
+def test_a_double_tap_a_lost_page_and_a_dropped_connection_lose_and_repeat_nothing(visit, demonstration):
     page, thumb = start(visit)
     passes = page.get_by_role("button", name="Passes")
     expect(passes).to_be_enabled()
@@ -99,9 +104,15 @@ def test_a_double_tap_a_lost_page_and_a_dropped_connection_lose_and_repeat_nothi
         {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": demo_licence.back()}
     )
     page.evaluate(
-        "import('/static/js/forgers/drafts.js').then(drafts => drafts.draftUnder('').load())"
+        "import('/static/js/forgers/drafts.js').then(drafts => drafts.addressesWithDrafts(''))"
     )  # Written.
-    page.reload()
+    check = page.url
+    change_hands(page, demonstration.account("examiner"))
+    page.goto(check)
+    expect(page.locator("[data-count]")).to_contain_text("Check 1 of")
+    assert page.locator("[data-photos] img").count() == 0
+    change_hands(page, demonstration.account("officer"))
+    thumb.tap("Continue a check that this device has not sent", "link")
     thumb.tap("Continue with that document")
     expect(page.get_by_role("textbox", name="Document number")).to_have_value(number)
 

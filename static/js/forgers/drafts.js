@@ -18,8 +18,14 @@ const inStore = (act) =>
     }))
     .catch(() => undefined);
 
-export const draftUnder = (name) => ({
-  load: () => inStore((store) => store.get(name)),
-  save: (draft) => inStore((store) => store.put(draft, name)),
-  discard: () => inStore((store) => store.delete(name)),
+// A phone may be shared, so a draft is filed under its officer as well as its page.
+export const draftOf = (user, address) => ({
+  load: () => inStore((store) => store.get([user, address])),
+  save: (draft) => inStore((store) => store.put(draft, [user, address])),
+  discard: () => inStore((store) => store.delete([user, address])),
 });
+
+export async function addressesWithDrafts(user) {
+  const keys = await inStore((store) => store.getAllKeys());
+  return (keys ?? []).filter(([owner]) => owner === user).map(([, address]) => address);
+}

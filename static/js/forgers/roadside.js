@@ -1,7 +1,7 @@
 // The officer's check, one screen at a time. All screens are in the page, so none waits for the network.
 
 import { api } from "../intaglio.js";
-import { draftUnder } from "./drafts.js";
+import { draftOf } from "./drafts.js";
 import { deliver } from "./sending.js";
 import { fill } from "./wording.js";
 
@@ -10,7 +10,7 @@ const find = (name) => flow.querySelector(`[data-${name}]`);
 const words = document.getElementById("words").dataset;
 const plan = JSON.parse(document.getElementById("plan").textContent);
 const form = flow.querySelector("form");
-const kept = draftUnder(`${flow.dataset.user} ${location.pathname}${location.search}`);
+const kept = draftOf(flow.dataset.user, location.pathname + location.search);
 const DOUBLE_TAP = 350; // milliseconds
 
 // A step is {screen, check, round, marks}. The rounds are "first" (the checklist), "rest" and "whose".
@@ -205,7 +205,7 @@ flow.addEventListener("click", (event) => {
 form.addEventListener("input", remember);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!draft.isSent) send();
+  if (!draft.isSent && form.reportValidity()) send();
 });
 document.getElementById("camera").addEventListener("change", ({ target }) => {
   changePhotos([...draft.photos, ...target.files]);
