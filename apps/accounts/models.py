@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.gate import ADMINISTRATORS, ALL_ROWS, CASEWORKERS, NO_ROWS, Gated, Right, Role, Viewer
+from apps.portal.language import retold
 
 
 class Directory(Gated):
@@ -195,7 +196,11 @@ class Notification(Gated):
         indexes = [models.Index(fields=["user", "is_read"])]
 
     def __str__(self) -> str:
-        return self.text
+        return self.wording
+
+    @property
+    def wording(self) -> str:
+        return retold(self.text)
 
     def get_absolute_url(self) -> str:
         return self.url or reverse("notification-list")

@@ -12,6 +12,7 @@ from apps.analyses.findings import Finding, Picture, kind_of
 from apps.analyses.health import served_queues
 from apps.analyses.models import Analysis
 from apps.documents import files
+from apps.portal.language import language_of_record
 from apps.portal.parts import Download
 from intaglio.errors import BadInput
 
@@ -34,6 +35,7 @@ def progress(user: User, analysis: Analysis) -> dict[str, Any]:
     }
 
 
+@language_of_record()
 def finding(user: User, analysis: Analysis) -> dict[str, Any]:
     shown = as_data(
         _present(analysis), lambda name: reverse("api:analysis-picture", args=[analysis.pk, name])

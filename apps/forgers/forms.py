@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Case
-from apps.forgers.models import BREADTH, Check, DocumentModel, Seizure, Series, Signature, Verdict
+from apps.forgers.models import BREADTH, Check, DocumentModel, Seizure, Series, Side, Signature, Verdict
 from apps.portal.forms import FilesField, Form
 from intaglio import lattice
 
@@ -36,8 +36,8 @@ class DocumentModelForm(Form):
 
 
 class SpecimensForm(Form):
-    front = forms.FileField(label=_("Front"), required=False)
-    back = forms.FileField(label=_("Back"), required=False)
+    front = forms.FileField(label=Side.FRONT.label, required=False)
+    back = forms.FileField(label=Side.BACK.label, required=False)
 
 
 class SizeForm(Form):

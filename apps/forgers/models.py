@@ -5,6 +5,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
 from apps.cases.models import CaseContent, Exhibit
@@ -17,8 +18,8 @@ BREADTH = 1000
 
 
 class Side(models.TextChoices):
-    FRONT = "front", _("Front")
-    BACK = "back", _("Back")
+    FRONT = "front", pgettext_lazy("side of a document", "Front")
+    BACK = "back", pgettext_lazy("side of a document", "Back")
 
 
 class Verdict(models.TextChoices):
@@ -216,6 +217,7 @@ class Signature(OfModel):
     marks = models.TextField(blank=True)
     """1, 0 or ? at each check's column. Later checks were not examined. Empty once erased."""
     state = models.CharField(_("verdict"), max_length=20, choices=Verdict, default=Verdict.PROVISIONAL)
+    """Empty once erased, like the marks."""
     seen_on = models.DateField(_("seized"), null=True)
     origin = models.CharField(_("shared by"), max_length=330, blank=True)
     series = models.ForeignKey(

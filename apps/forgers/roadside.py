@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.forgers.forgeries import Forgeries, forgeries_of, marks_of
 from apps.forgers.models import Check, DocumentModel, Seizure, Specimen
+from apps.portal.language import retold_lazy
 from apps.portal.parts import Outcome
 from apps.portal.search import search
 from intaglio import lattice
@@ -75,7 +76,7 @@ def judge(user: User, check: Check, *, text: str) -> Outcome:
     judgement = lattice.validate(check.validator, text)
     found: dict[str, Any] = {
         "passed": judgement.passed,
-        "faults": list(judgement.faults),
+        "faults": [retold_lazy(fault) for fault in judgement.faults],
         "text": judgement.text,
     }
     found["document_number"] = judgement.document_number

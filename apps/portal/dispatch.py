@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -19,6 +20,7 @@ from django_filters.filterset import filterset_factory
 from apps.audit.trail import audited, record
 from apps.gate import Gated, Viewer, fetch, require
 from apps.portal.forms import Form
+from apps.portal.language import language_of_record, retold
 from apps.portal.parts import Action, Download, Endpoint, Outcome, Reading, Resource
 from apps.portal.search import is_searchable, search
 from intaglio.errors import BadInput
@@ -103,11 +105,13 @@ def perform(user: Viewer, action: Action, row: Gated | None, form: Form) -> Outc
         with audited() if action.edits else nullcontext():
             if row and action.edits:
                 _refuse_if_changed(form, row, values.pop("seen"))
-            result = action.service(user, **values) if row is None else action.service(user, row, **values)
+            with language_of_record():
+                result = action.service(user, *([] if row is None else [row]), **values)
     except BadInput as error:
-        form.add_error(None, str(error))
+        form.add_error(None, retold(str(error)))
         return None
-    return result if isinstance(result, Outcome) else Outcome(result or row)
+    outcome = result if isinstance(result, Outcome) else Outcome(result or row)
+    return replace(outcome, warnings=[retold(str(warning)) for warning in outcome.warnings])
 
 
 def read(
@@ -118,9 +122,10 @@ def read(
         return None
     values = {**form.cleaned_data, **path}
     try:
-        result = reading.read(user, **values) if row is None else reading.read(user, row, **values)
+        with nullcontext() if reading.template else language_of_record():  # A file may be kept or printed.
+            result = reading.read(user, **values) if row is None else reading.read(user, row, **values)
     except BadInput as error:
-        form.add_error(None, str(error))
+        form.add_error(None, retold(str(error)))
         return None
     if reading.logged and (reading.on.personal or reading.logged != "viewed"):
         asked = {name: value for name, value in values.items() if value}

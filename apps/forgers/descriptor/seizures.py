@@ -12,6 +12,7 @@ from apps.documents.models import Document
 from apps.forgers import answers, findings, forms, roadside, seizures
 from apps.forgers.models import Check, DocumentModel, Seizure, Verdict
 from apps.gate import CASEWORKERS, EXAMINERS, Right, Role
+from apps.portal.language import language_of_record
 from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
 
 NAME = ("name", _("seizure"))
@@ -22,6 +23,9 @@ def seizure_page(user: User, seizure: Seizure) -> dict[str, Any]:
     case = seizure.exhibit.case
     asked = seizure.exhibit.requests.exclude(state="withdrawn").order_by("pk").last()
     may_request = case.permits(user, Right.CHANGE)
+    with language_of_record():  # It is offered as the request's question, which a report repeats.
+        question = _("Is the document %(number)s false, and is it linked to other seizures?")
+        question %= {"number": seizure.exhibit.number}
     return {
         "answer": answers.of_seizure(user, seizure),
         "documents": list(Document.restrict(user).filter(exhibit=seizure.exhibit).order_by("pk")[:24]),
@@ -30,8 +34,7 @@ def seizure_page(user: User, seizure: Seizure) -> dict[str, Any]:
         "may_request": may_request and not asked and seizure.state == Verdict.PROVISIONAL,
         "may_add": may_request or seizure.permits(user, Right.CHANGE),
         "is_guest": not may_request and not case.permits(user),
-        "question": _("Is the document %(number)s false, and is it linked to other seizures?")
-        % {"number": seizure.exhibit.number},
+        "question": question,
     }
 
 
