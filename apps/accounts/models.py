@@ -133,7 +133,8 @@ class Secret(Gated):
 
     @classmethod
     def live(cls) -> models.QuerySet[Self]:
-        return models.QuerySet(cls).filter(ended_at=None, expires_at__gt=timezone.now())
+        rows: models.QuerySet[Self] = models.QuerySet(cls)
+        return rows.filter(ended_at=None, expires_at__gt=timezone.now())
 
     @property
     def is_live(self) -> bool:

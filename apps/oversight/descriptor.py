@@ -8,7 +8,7 @@ from apps.analyses.health import Chore
 from apps.analyses.models import Worker
 from apps.audit.models import Entry
 from apps.cases.models import Case, Exhibit, Person
-from apps.gate import ADMINISTRATORS, LABORATORY, SUPERVISORS, Right
+from apps.gate import ADMINISTRATORS, LABORATORY, SUPERVISORS, Gated, Right
 from apps.oversight import bundling, disclosing, erasing, forms, ledger, retention, system, trail
 from apps.oversight.models import Disclosure, Erasure
 from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
@@ -19,7 +19,7 @@ CASE_NUMBER = ("case.number", _("case"))
 WHAT, WHO, DETAILS = ("what", _("what")), ("who", _("who")), ("details_in_words", _("details"))
 
 
-def _trail_link(model: type[Case | Exhibit | Person]) -> Panel:
+def _trail_link(model: type[Gated]) -> Panel:
     def context(user: User, row: Any) -> dict[str, str] | None:
         own_unit = row.scope().unit_id == user.unit_id
         return {"query": f"{model._meta.model_name}={getattr(row, 'number', row.pk)}"} if own_unit else None

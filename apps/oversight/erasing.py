@@ -42,7 +42,7 @@ def erase(erasure: Erasure) -> None:
     for model in apps.get_models():
         if issubclass(model, CaseContent):
             doomed.collect(list(model.objects.filter(**{model.case_path: case})))
-    rows = [row for group in doomed.data.values() for row in group]
+    rows: list[Any] = [row for group in doomed.data.values() for row in group]
     hashes = set(_files_of(doomed))
     texts = [row.searched for row in [case, *rows] if is_searchable(type(row))]
     names = {word for person in case.people.all() for word in person.searched.split() if len(word) > 2}
