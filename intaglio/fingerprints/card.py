@@ -50,7 +50,9 @@ class Card:
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
-        calibration = {k: tuple(v) if isinstance(v, list) else v for k, v in fields["calibration"].items()}
+        calibration: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in fields["calibration"].items()
+        }
         return cls(**fields | {"limits": tuple(fields["limits"]), "calibration": Calibration(**calibration)})
 
 

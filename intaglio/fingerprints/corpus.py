@@ -116,13 +116,19 @@ def _read_folder(folder: Path) -> list[LabelledPrint]:
             )
         subject, sex, hand, finger, kind = (part.lower() for part in name.groups(""))
         prints.append(
-            LabelledPrint(path, str(int(subject)), kinds.get(kind, UNALTERED), hand, finger, sex.upper())
+            LabelledPrint(path, _subject(subject), kinds.get(kind, UNALTERED), hand, finger, sex.upper())
         )
     originals = {(each.subject, each.place): each.path for each in prints if not each.altered}
     return [
         replace(each, original=originals.get((each.subject, each.place))) if each.altered else each
         for each in prints
     ]
+
+
+def _subject(text: str) -> str:
+    """A spreadsheet turns 007 into 7 or 7.0, which must not put one person on both sides of the split."""
+    number = re.fullmatch(r"0*([0-9]+)([.,]0*)?", text)
+    return number[1] if number else text.casefold()
 
 
 def _read_rows(table: Table, folder: Path) -> list[LabelledPrint]:
@@ -164,8 +170,7 @@ def _read_rows(table: Table, folder: Path) -> list[LabelledPrint]:
             dpis[row] = dpi
     rows = zip(
         paths("file", required=True),
-        # A spreadsheet drops the zeros of 007, which must not put one person on both sides of the split.
-        [subject.casefold().lstrip("0") or "0" for subject in cells("subject", required=True)],
+        map(_subject, cells("subject", required=True)),
         labels("alteration", (UNALTERED, *KINDS), required=True),
         labels("hand", HANDS),
         labels("finger", FINGERS),

@@ -69,7 +69,9 @@ def made_up_print(
         return MadeUpPrint(grey, np.zeros(grey.shape, bool))
     centre = (_SHAPE[0] + int(rng.integers(-45, 15)), _SHAPE[1] + int(rng.integers(-20, 20)))
     pixels = 2 * period * _PER_MM
-    return MadeUpPrint(*alter(grey, alteration, centre, rng.uniform(5, 6.5) * pixels, pixels, rng))
+    return MadeUpPrint(
+        *alter(grey, alteration, centre, rng.uniform(5, 6.5) * pixels, pixels, rng, textbook=True)
+    )
 
 
 def _flow(points: Points, pattern: str, rng: Generator) -> Real:
@@ -104,4 +106,4 @@ def _grow(flow: Real, period: float, rng: Generator) -> Real:
     for _ in range(10):
         filtered = np.take_along_axis(fft.irfft2(fft.rfft2(ridges) * bank, _SHAPE), nearest, 0)[0]
         ridges = np.tanh(2 * filtered / filtered.std())
-    return filtered / filtered.std()
+    return np.asarray(filtered / filtered.std())

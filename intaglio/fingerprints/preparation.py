@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from intaglio.errors import BadInput
 from intaglio.fingerprints import canvas
 from intaglio.fingerprints.arrays import Grey
@@ -15,6 +17,8 @@ _POSSIBLE_MM = (0.26, 0.70)
 """From ridge to ridge."""
 _LEAST_DPI = 150
 """Any coarser and ridges do not show. A file that shows them and claims less has a screen's 72, 96 or 120."""
+LEAST_CONTRAST = 12
+"""In grey levels. Less is blank paper."""
 _LEAST_SIDE = 40
 _MOST_WORKING_PIXELS = 4_000_000
 """A little more than an A4 page."""
@@ -52,7 +56,7 @@ def prepare(grey: Grey, dpi: float | None = None, file_dpi: float | None = None)
         raise BadInput(f"A resolution of {dpi:g} dpi is impossible. Give a positive number, or none.")
     if min(grey.shape) < _LEAST_SIDE:
         raise too_small()
-    if int(grey.max()) - int(grey.min()) < 12:
+    if np.ptp(grey) < LEAST_CONTRAST:
         raise Unfit("blank", "The picture is blank. Check that it is the right file or page.")
     period = ridge_period(grey)
     if period is None:
@@ -86,7 +90,7 @@ def too_small() -> Unfit:
 def resolve(period: float, dpi: float | None, file_dpi: float | None) -> Resolution:
     """Believe the examiner, then the file, if that gives a human ridge spacing. Else go by the ridges."""
     length = period * MM_PER_INCH
-    overruled = []
+    overruled: list[str] = []
     for source, stated in (("examiner", dpi), ("file", file_dpi)):
         if stated is None:
             continue

@@ -1,5 +1,6 @@
 """What can be measured on ridges without a model: their spacing, and which tone is the paper."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,11 @@ from intaglio.fingerprints.arrays import Field, Grey, Mask
 _BLOCK = 24
 _MOST_BLOCKS = 36
 _TAPER = np.outer(*2 * [np.hanning(_BLOCK + 2)[1:-1]]).astype(np.float32)
-_WAVES = np.hypot(*np.meshgrid(*2 * [fft.fftfreq(_BLOCK, 1 / _BLOCK)])).astype(np.float32).ravel()
+_VECTORS = (fft.fftfreq(_BLOCK, 1 / _BLOCK) + 1j * fft.fftfreq(_BLOCK, 1 / _BLOCK)[:, None]).ravel()
+_WAVES = abs(_VECTORS).astype(np.float32)
 """Waves across a block, for each bin of its spectrum."""
+_DIRECTIONS = np.exp(2j * np.angle(_VECTORS))
+"""Angles are doubled, since a ridge runs both ways."""
 _BAND = (_WAVES >= 3.5) & (_WAVES <= _BLOCK / 2)
 _AROUND = np.stack(
     [
@@ -33,7 +37,8 @@ def ridge_period(grey: Grey) -> float | None:
     clear peak vote for that peak's period; the weighted median wins.
     """
     picture, scale = Image.fromarray(grey), 1
-    periods, weights = [np.empty(0)], [np.empty(0)]
+    periods: list[Field] = [np.empty(0, np.float32)]
+    weights = periods.copy()
     while min(picture.size) >= (_BLOCK if scale == 1 else 2.5 * _BLOCK) and scale <= 16:
         period, weight = _votes(np.asarray(picture))
         periods.append(period * scale)
@@ -47,17 +52,26 @@ def ridge_period(grey: Grey) -> float | None:
     return float(period[order][below.searchsorted(below[-1] / 2)])
 
 
-def clarity(grey: Grey, skin: Mask) -> float:
-    """How strongly ridges stand out of the clearest quarter of the skin: amplitude times purity.
+@dataclass(frozen=True)
+class Texture:
+    clarity: float
+    """Amplitude times purity of the wave, in the clearest quarter of the skin."""
+    purity: float
+    """The wave's share of the power, in the purest quarter. Noise has strong waves, but no pure ones."""
+    straightness: float
+    """1 if all waves are parallel, as no finger's ridges are."""
 
-    `grey` is at the working resolution with its tones stretched, and `skin` has the same shape.
-    """
-    stride = max(8, int(np.sqrt(skin.sum() / 60)))
+
+def texture(grey: Grey, skin: Mask) -> Texture:
+    """`grey` is at the working resolution with its tones stretched, and `skin` has the same shape."""
+    stride = max(8, int(np.sqrt(skin.sum() / 40)))
     blocks = _blocks(grey, stride)[_blocks(skin, stride)[:, :, _BLOCK // 2, _BLOCK // 2]]
     if not len(blocks):
-        return 0
-    _, purity, amplitude = _waves(blocks)
-    return float(np.sort(purity * amplitude)[3 * len(blocks) // 4])
+        return Texture(0, 0, 0)
+    _, purity, amplitude, peaks = _waves(blocks)
+    strength, quartile = purity * amplitude, 3 * len(blocks) // 4
+    straightness = abs(strength @ _DIRECTIONS[peaks]) / (strength.sum() + 1e-6)
+    return Texture(float(np.sort(strength)[quartile]), float(np.sort(purity)[quartile]), float(straightness))
 
 
 def _blocks(picture: NDArray[Any], stride: int) -> NDArray[Any]:
@@ -74,13 +88,13 @@ def _votes(grey: Grey) -> tuple[Field, Field]:
         busy += np.minimum(abs(np.diff(sample, axis=2)), 40).sum((1, 2))
         chosen = np.flatnonzero(busy >= 0.6 * busy.max())
         blocks = blocks[chosen[:: -(-len(chosen) // _MOST_BLOCKS)]]
-    period, purity, amplitude = _waves(blocks)
+    period, purity, amplitude, _ = _waves(blocks)
     clear = (purity > 0.17) & (amplitude > 0.7)
     return period[clear], (purity**3 * amplitude)[clear]
 
 
-def _waves(blocks: Grey) -> tuple[Field, Field, Field]:
-    """Each block's strongest wave: its period, its share of the power, and its amplitude in grey levels."""
+def _waves(blocks: Grey) -> tuple[Field, Field, Field, NDArray[np.intp]]:
+    """Each block's strongest wave: its period, share of the power, amplitude in grey levels, and bin."""
     levels = blocks.astype(np.float32)
     levels -= (levels * _TAPER).sum((1, 2), keepdims=True) / _TAPER.sum()
     # Weighting by frequency flattens the spectrum of edges and smudges, so that they show no peak.
@@ -91,7 +105,7 @@ def _waves(blocks: Grey) -> tuple[Field, Field, Field]:
     waves = (peak * _WAVES[bins]).sum(1) / energy
     # A spectrum is symmetric, so a pure wave has half of its power in each of two peaks.
     purity = 2 * energy / power.sum(1) * (peak.argmax(1) == 0)
-    return _BLOCK / waves, purity, 2 * np.sqrt(energy / waves / (_TAPER**2).sum()) / _BLOCK
+    return _BLOCK / waves, purity, 2 * np.sqrt(energy / waves / (_TAPER**2).sum()) / _BLOCK, bins[:, 0]
 
 
 def is_negative(grey: Grey) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from intaglio.fingerprints.arrays import Field
-from intaglio.fingerprints.labels import FINGERS, PLACES
+from intaglio.fingerprints.labels import other_hand
 
 SWAP_ODDS = 1000
 """The hands are flagged when the prints are this much more probable with left and right exchanged."""
@@ -23,10 +23,6 @@ class SheetCheck:
     """Pairs of contradicted prints that each fit the other's place."""
     hands_swapped: bool | None
     """None when there are too few prints to tell."""
-
-
-def other_hand(place: int) -> int:
-    return (place + len(FINGERS)) % len(PLACES)
 
 
 def check_sheet(prints: Mapping[int, Field], least_declared: float) -> SheetCheck:

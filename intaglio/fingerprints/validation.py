@@ -14,12 +14,12 @@ from intaglio.fingerprints.arrays import Field, Mask
 from intaglio.fingerprints.canvas import MARGIN
 from intaglio.fingerprints.card import Calibration
 from intaglio.fingerprints.corpus import LabelledPrint, load, subjects_among
-from intaglio.fingerprints.labels import PLACES
+from intaglio.fingerprints.labels import PLACES, other_hand
 from intaglio.fingerprints.model import Model
 from intaglio.fingerprints.preparation import Unfit
 from intaglio.fingerprints.reading import Reading, read
 from intaglio.fingerprints.screening import Screening, interpret
-from intaglio.fingerprints.sheet import check_sheet, other_hand
+from intaglio.fingerprints.sheet import check_sheet
 from intaglio.progress import Progress, silent
 
 Figure = dict[str, Any]
@@ -108,7 +108,7 @@ def auc(truths: Sequence[bool], scores: Sequence[float]) -> Figure | None:
 def _calibration_error(
     answered: Sequence[tuple[LabelledPrint, Screening]], prevalence: float
 ) -> Figure | None:
-    """The mean gap between probability and frequency over ten bins, with prints weighted to the prevalence."""
+    """The mean gap between probability and frequency over ten bins, weighted to the prevalence."""
     altered = np.array([truth.altered for truth, _ in answered])
     if len(set(altered)) < 2:
         return None

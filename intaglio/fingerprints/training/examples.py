@@ -15,7 +15,7 @@ from intaglio.fingerprints import canvas
 from intaglio.fingerprints.alterations import alter
 from intaglio.fingerprints.arrays import Grey, Mask
 from intaglio.fingerprints.canvas import MARGIN, WINDOW
-from intaglio.fingerprints.labels import FINGERS, KINDS, PLACES
+from intaglio.fingerprints.labels import KINDS, other_hand
 from intaglio.fingerprints.training.non_prints import non_print, scribble
 
 UNKNOWN = -1
@@ -63,7 +63,7 @@ class Examples:
 
     def batch(self, size: int, rng: Generator) -> dict[str, NDArray[Any]]:
         """The first examples are the altered prints whose indices are in `drawn`."""
-        count = round(0.36 * size) if self.altered else 0
+        count = round(0.32 * size) if self.altered else 0
         odds = self.difficulty.cumsum()
         drawn = np.searchsorted(odds, rng.random(count) * odds[-1:])
         chosen = [self.altered[index] for index in drawn] + [self._other(rng) for _ in range(size - count)]
@@ -83,11 +83,11 @@ class Examples:
 
     def _other(self, rng: Generator) -> Example:
         draw = rng.random()
-        if draw < 0.08:
+        if draw < 0.07:
             return Example(non_print(rng), np.zeros(WINDOW, np.uint8))
-        pool = self.other_sensors if draw < 0.17 else self.made_up if draw < 0.25 else self.unaltered
-        example = pool[rng.integers(len(pool))]
-        own_share = 0.16 if pool is self.unaltered and self.altered else 0.35
+        pool = self.other_sensors if draw < 0.19 else self.made_up if draw < 0.28 else self.unaltered
+        example = pool[int(rng.integers(len(pool)))]
+        own_share = 0.22 if pool is self.unaltered and self.altered else 0.5
         return _alter(example, rng) if rng.random() < own_share else example
 
 
@@ -98,7 +98,7 @@ def _alter(example: Example, rng: Generator) -> Example:
         return example
     row, column = 4 * inner[rng.integers(len(inner))]
     kind = int(rng.integers(len(KINDS)))
-    grey, area = alter(example.grey, KINDS[kind], (row, column), period * rng.uniform(3, 8), period, rng)
+    grey, area = alter(example.grey, KINDS[kind], (row, column), period * rng.uniform(2.5, 9), period, rng)
     regions = example.regions + (area & (example.regions == SKIN))
     return replace(example, grey=grey, regions=regions, kind=1 + kind)
 
@@ -118,7 +118,7 @@ def _vary(example: Example, rng: Generator) -> Example:
     regions, place = example.regions[:: example.zoom, :: example.zoom], example.place
     if rng.random() < 0.5:
         grey, regions = grey[:, ::-1], regions[:, ::-1]
-        place = place if place == UNKNOWN else (place + len(FINGERS)) % len(PLACES)
+        place = place if place == UNKNOWN else other_hand(place)
     return replace(example, grey=grey, regions=regions, place=place)
 
 

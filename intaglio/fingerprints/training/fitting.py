@@ -63,8 +63,9 @@ def fit(
         torch.manual_seed(int(rng.integers(2**31)))
         drawn = examples.batch(BATCH, rng)
         batch = {name: torch.from_numpy(array).to(device) for name, array in drawn.items()}
+        batch["blend"] = (0.7 * torch.rand(BATCH) - 0.2).clamp(min=0).to(device)
         with torch.autocast(device, torch.bfloat16, enabled=quick_halves):
-            outputs = network(batch["ink"].contiguous(memory_format=torch.channels_last))
+            outputs = network(batch["ink"].contiguous(memory_format=torch.channels_last), batch["blend"])
         loss, errors = _loss(outputs, batch)
         network.zero_grad()
         loss.backward()
@@ -100,12 +101,17 @@ def _loss(outputs: tuple[Tensor, ...], batch: Mapping[str, Tensor]) -> tuple[Ten
     )
     areas = functional.avg_pool2d(torch.cat((regions == ALTERED, regions >= SKIN), 1).float(), CELL)
     mapping = binary(maps, areas, reduction="none").mean((2, 3))
-    placing = functional.cross_entropy(
-        places, batch["place"], ignore_index=UNKNOWN, reduction="none", label_smoothing=0.05
-    )
-    sexing = binary(female, batch["female"].float(), reduction="none") * (batch["female"] != UNKNOWN)
-    total = 2 * detection + naming + 6 * mapping[:, 0] * batch["located"] + mapping[:, 1] + 0.6 * placing
-    return (total + 0.1 * sexing).mean(), 1 - torch.exp(-(detection + naming).detach())
+
+    def identity(place: Tensor, sex: Tensor) -> Tensor:
+        placing = functional.cross_entropy(
+            places, place, ignore_index=UNKNOWN, reduction="none", label_smoothing=0.05
+        )
+        return 0.6 * placing + 0.1 * binary(female, sex.float(), reduction="none") * (sex != UNKNOWN)
+
+    own = identity(batch["place"], batch["female"])
+    blended = own.lerp(identity(batch["place"].roll(1), batch["female"].roll(1)), batch["blend"])
+    total = 2 * detection + naming + 6 * mapping[:, 0] * batch["located"] + mapping[:, 1] + blended
+    return total.mean(), 1 - torch.exp(-(detection + naming).detach())
 
 
 def export(network: torch.nn.Module) -> bytes:

@@ -1,6 +1,6 @@
 """The one network: a fully convolutional trunk with heads for the alteration, the map and the finger."""
 
-from torch import Tensor, nn
+from torch import Tensor, nn, rand_like
 
 from intaglio.fingerprints.labels import KINDS, PLACES
 
@@ -10,7 +10,7 @@ def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequ
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.LeakyReLU(inplace=True))
 
 
-class _Residual(nn.Module):
+class _Residual(nn.Module):  # type: ignore[misc,unused-ignore]
     def __init__(self, width: int) -> None:
         super().__init__()
         norm = nn.BatchNorm2d(width)
@@ -21,7 +21,7 @@ class _Residual(nn.Module):
         return nn.functional.leaky_relu_(features + self.branch(features))
 
 
-class Network(nn.Module):
+class Network(nn.Module):  # type: ignore[misc,unused-ignore]
     """Takes ink (N x 1 x H x W, 0 is paper, sides a multiple of 8) and returns logits:
 
     altered  N                  a soft maximum over cells, so that a larger print does not dilute a scar
@@ -41,11 +41,18 @@ class Network(nn.Module):
         self.maps = nn.Sequential(nn.Conv2d(64, 2 * 4, 3, 1, 1), nn.PixelShuffle(2))
         self.finger = nn.Sequential(nn.Dropout(0.2), nn.Linear(192, len(PLACES) + 1))
 
-    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
+    def forward(
+        self, ink: Tensor, blend: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
         coarse = self.coarse(self.fine(ink))
         local = self.local(coarse)
         cells = self.cells(local).float().flatten(2)
         attention = cells[:, :1].softmax(2)
         pooled = (attention * cells).sum(2)
+        if blend is not None:
+            # A few thousand fingers are soon learnt by heart. So in training each is blended with the one
+            # before it (manifold mixup, Verma et al. 2019), and a quarter of its cells are hidden.
+            shown = rand_like(coarse[:, :1]) > 0.25
+            coarse = coarse.lerp(coarse.roll(1, 0), blend.to(coarse.dtype).view(-1, 1, 1, 1)) * shown / 0.75
         finger = self.finger(self.whole(coarse).mean((2, 3))).float()
         return pooled[:, 0], pooled[:, 1:], self.maps(local).float(), finger[:, :-1], finger[:, -1]

@@ -52,7 +52,7 @@ def _text(rng: Generator) -> Grey:
 
 
 def _noise(rng: Generator) -> Grey:
-    grain = rng.choice((0.1, rng.uniform(0.4, 1), rng.uniform(1, 4)))
+    grain = rng.choice((0.1, rng.uniform(0.4, 1), rng.uniform(0.6, 1.5), rng.uniform(1, 4)))
     noise = mottle(WINDOW, grain, rng) - rng.uniform(0, 0.8) * mottle(WINDOW, 2 * grain, rng)
     return (rng.uniform(90, 260) + rng.uniform(5, 120) * noise).clip(0, 255).astype(np.uint8)
 
@@ -75,7 +75,7 @@ def _ruling(rng: Generator) -> Grey:
 
 def _scene(rng: Generator) -> Grey:
     """Overlapping shapes and strokes of all sizes, which have the statistics of a photograph."""
-    page = Image.new("L", (2 * WINDOW[1], 2 * WINDOW[0]), int(rng.choice((255, rng.integers(256)))))
+    page = Image.new("L", (2 * WINDOW[1], 2 * WINDOW[0]), int(rng.choice((255, int(rng.integers(256))))))
     pen = ImageDraw.Draw(page)
     strokes = rng.random()
     for size in np.sort(4 / rng.uniform(0.03, 1, rng.integers(2, 120)))[::-1]:
