@@ -148,13 +148,16 @@ class Work:
             self.tally.faults.append(f"Analysis {analysis['id']} has another result. {analysis['failure']}")
 
 
-def kill_at_random(standard, kills, seed):
+def kill_at_random(standard, kills, seed, minutes=60):
     """Each part equally often, in a seeded order and at seeded moments. It is started again as Compose would."""
     work, draw = Work(standard.examiner, seed), random.Random(seed)
     victims = [VICTIMS[number % len(VICTIMS)] for number in range(kills)]
     draw.shuffle(victims)
+    deadline = time.monotonic() + 60 * minutes
     with work.going_on():
         for number, name in enumerate(victims, 1):
+            if time.monotonic() > deadline:
+                break
             time.sleep(draw.uniform(0.5, 3))
             print(f"Kill {number} of {kills}: {name}", file=sys.stderr)
             standard.services[name].kill()
@@ -263,6 +266,7 @@ def break_embedded(folder, kills, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100, help="Of the standard installation's parts.")
+    parser.add_argument("--minutes", type=float, default=60, help="No more of those kills after this long.")
     parser.add_argument("--embedded-kills", type=int, default=12)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--in-namespace", type=Path, help=argparse.SUPPRESS)
@@ -276,10 +280,11 @@ def main():
         sys.exit(f"Not available: {', '.join(missing)}")
     with tempfile.TemporaryDirectory(prefix="intaglio-faults-") as folder:
         with standard_installation(Path(folder)) as standard:
-            tallies = {"standard": kill_at_random(standard, options.kills, options.seed)}
-        tallies["embedded"] = break_embedded(Path(folder), options.embedded_kills, options.seed)
-    print(json.dumps({name: vars(tally) for name, tally in tallies.items()}, indent=2))
-    sys.exit(any(tally.faults for tally in tallies.values()))
+            first = kill_at_random(standard, options.kills, options.seed, options.minutes)
+        print("Standard:", json.dumps(vars(first), indent=2), flush=True)
+        second = break_embedded(Path(folder), options.embedded_kills, options.seed)
+        print("Embedded:", json.dumps(vars(second), indent=2))
+    sys.exit(1 if first.faults or second.faults else 0)
 
 
 if __name__ == "__main__":

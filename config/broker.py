@@ -12,21 +12,21 @@ from kombu.utils.json import dumps
 log = logging.getLogger(__name__)
 
 
-class Channel(filesystem.Channel):  # type: ignore[misc]
+class Channel(filesystem.Channel):
     # Routes stay in memory. Kombu's file of them, once left empty, would stop every worker for good.
     supports_fanout = False
-    get_table = virtual.Channel.get_table
+    get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
-    def _put(self, queue: str, payload: Any, **ignored: Any) -> None:
+    def _put(self, queue: str, message: Any, **ignored: Any) -> None:
         """Kombu's own shows the file to workers before it is written."""
         partial = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.partial")
         try:
-            partial.write_text(dumps(payload))
+            partial.write_text(dumps(message))
             partial.replace(partial.with_suffix(f".{queue}.msg"))
         finally:
             partial.unlink(missing_ok=True)
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         while True:
             try:
                 return super()._get(queue)
@@ -34,5 +34,5 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
                 log.warning("An unreadable message was dropped; the sweeper will send it again")
 
 
-class Transport(filesystem.Transport):  # type: ignore[misc]
+class Transport(filesystem.Transport):
     Channel = Channel

@@ -8,10 +8,10 @@ import threading
 import time
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from waitress.server import create_server
 
 from apps.analyses.health import QUEUES, Chore, forget_workers, keep_doing
 from apps.portal.parts import parts
@@ -26,7 +26,7 @@ def run_web(listener: socket.socket) -> None:
         options = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
     application = get_wsgi_application()
     get_resolver().check()  # Builds the URL table now, and not while the first person waits.
-    server = waitress.create_server(
+    server = create_server(
         application,
         sockets=[listener],
         threads=WEB_THREADS,
