@@ -1,9 +1,11 @@
 import errno
+import socket
 from types import SimpleNamespace
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from apps.cases import services
 from apps.documents.storage import DurableStorage
@@ -99,3 +101,16 @@ def test_a_full_store_is_named_and_nothing_is_recorded(world, monkeypatch):
     answer = client.post(f"/exhibits/{world.exhibit.pk}/add-files/", {"files": picture()})
     assert (answer.status_code, "disk is full" in answer.text) == (503, True)
     assert not world.exhibit.documents.exists()
+
+
+def test_signing_in_while_redis_is_away_is_told_to_come_back(world, settings):
+    client = pages(None)
+    client.raise_request_exception = False
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"redis://127.0.0.1:{unanswered.getsockname()[1]}/0"
+        settings.CACHES = {
+            "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": address}
+        }
+        answer = client.post(reverse("account_login"), {"login": "officer", "password": "wrong"})
+    assert (answer.status_code, "Try again shortly" in answer.text) == (503, True)
