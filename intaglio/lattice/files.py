@@ -149,7 +149,8 @@ def _paired(columns: Sequence[str]) -> tuple[str, ...] | None:
 
 def _read_ids(table: tables.Table, number_repeats: bool) -> tuple[str, ...]:
     ids = table.texts(0)
-    if len(set(ids)) < len(ids) and all(_value(text) is not None or text.casefold() in MARKS for text in ids):
+    are_results = all(_value(text) is not None or text.casefold() in MARKS for text in ids)
+    if are_results and any(ids) and len(set(ids)) < len(ids):
         raise BadInput(f"{table.name}: the first column holds results. Add a first column of document ids.")
     taken = set(ids)
     first: dict[str, int] = {}

@@ -68,6 +68,7 @@ def test_repeated_ids_are_refused_or_numbered_but_never_dropped():
         ("t.csv", "d1,1,0\nd2,0,1\n", "first row that names"),
         ("t.csv", "a,b\n1,0\n1,1\n", "first column of document ids"),
         ("t.csv", "id,a,b\nd1,1,1\n,1,0\n", "no id"),
+        ("t.csv", "id,a,b\n,1,1\n,1,0\n", "no id"),
         ("t.csv", "id,has a,lacks a\nd1,1,1\n", "both has and lacks"),
         ("t.cxt", "id,a\nd1,1\n", "should be B"),
         ("t.cxt", "B\n\nmany\n", "lines 3 and 4"),
