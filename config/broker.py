@@ -17,7 +17,7 @@ class Channel(filesystem.Channel):
     supports_fanout = False
     get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
-    def _put(self, queue: str, message: Any, **ignored: Any) -> None:
+    def _put(self, queue: str, message: Any, **ignored: Any) -> None:  # type: ignore[override]
         """Kombu's own shows the file to workers before it is written."""
         partial = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.partial")
         try:
