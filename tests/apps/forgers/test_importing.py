@@ -92,6 +92,17 @@ def test_a_later_exchange_file_withdraws_their_signatures_but_never_ours(world, 
     assert get(world.outsider, f"document-models/{loaded.pk}/statistics")["documents"] == 1
 
 
+def test_a_senders_correction_does_not_undo_a_confirmed_link(world, model):
+    seize(world.officer, model, ONE)
+    shared = from_another_force(export(world.examiner, model, "exchange"))
+    loaded, _ = load(world.outsider, "theirs.json", json.dumps(shared).encode())
+    series = seize(world.outsider, loaded, ONE).signature.series
+    post(world.outsider, f"series/{series.pk}/confirm")
+    shared["signatures"][0]["marks"] = TWO
+    load(world.outsider, "later.json", json.dumps(shared).encode())
+    assert sorted(series.signatures.values_list("marks", flat=True)) == [TWO, ONE]
+
+
 @pytest.mark.parametrize(
     "damage",
     [

@@ -11,7 +11,7 @@ from apps.analyses.models import Analysis
 from apps.audit.models import Entry
 from apps.forgers import forgeries
 from apps.forgers.models import Series, Signature
-from apps.oversight import disclosing
+from apps.oversight import disclosing, integrity, ledger
 from config.cli import main
 from tests.reporting import released_report
 from tests.seizing import ONE, THREE, TWO, answer, get, load, post, refusal, results, seize, table
@@ -178,13 +178,16 @@ def test_a_disclosure_can_withhold_the_interview_alone(world, model, withheld, t
     assert CliRunner().invoke(main, ["verify", str(path)]).exit_code == 0
 
 
-def test_erasure_takes_the_signature_and_the_snapshots_that_hold_it(world, model):
+def test_erasure_takes_the_signature_and_the_snapshots_that_hold_it(
+    world, model, django_capture_on_commit_callbacks
+):
     older = Analysis.objects.earliest("pk")
     seizure = seize(world.officer, model, ONE, case=world.case.pk, seller=SECRET)
     assert seizure.signature.series.size == 6
     recompute(world, model)
     asked = post(world.officer, f"cases/{world.case.pk}/request-erasure", ground="ordered")
-    post(world.supervisor, f"erasures/{asked['id']}/approve", case_number=world.case.number)
+    with django_capture_on_commit_callbacks(execute=True):
+        post(world.supervisor, f"erasures/{asked['id']}/approve", case_number=world.case.number)
     erased = Signature.objects.get(pk=seizure.signature_id)
     assert (erased.marks, erased.state, erased.seen_on, erased.series) == ("", "", None, None)
     dossier = get(world.examiner, f"series/{seizure.signature.series_id}/dossier")
@@ -201,6 +204,8 @@ def test_erasure_takes_the_signature_and_the_snapshots_that_hold_it(world, model
         assert api(world.examiner).get(f"/api/analyses/{analysis.pk}/finding/").json()["is_stale"]
     recompute(world, model)
     assert "erased" in pages(world.examiner).get(erased.get_absolute_url()).text
+    ledger.keep_head()
+    assert list(integrity.faults()) == []
 
 
 def test_a_process_reads_only_what_is_new_and_nothing_that_was_rolled_back(
