@@ -24,8 +24,8 @@ def seizure_page(user: User, seizure: Seizure) -> dict[str, Any]:
     asked = seizure.exhibit.requests.exclude(state="withdrawn").order_by("pk").last()
     may_request = case.permits(user, Right.CHANGE)
     with language_of_record():  # It is offered as the request's question, which a report repeats.
-        question = _("Is the document %(number)s false, and is it linked to other seizures?")
-        question %= {"number": seizure.exhibit.number}
+        wording = _("Is the document %(number)s false, and is it linked to other seizures?")
+        question = wording % {"number": seizure.exhibit.number}
     return {
         "answer": answers.of_seizure(user, seizure),
         "documents": list(Document.restrict(user).filter(exhibit=seizure.exhibit).order_by("pk")[:24]),
