@@ -57,6 +57,8 @@ class Link:
     differing: list[str]
     marks: list[str]
     """The signature that most of the other documents show."""
+    chances: list[list[float]]
+    """For each check, the chance that it is reproduced: by this series' forger, and by one not on record."""
 
 
 def whereabouts(user: User, signatures: QuerySet[Signature]) -> dict[int, Whereabouts]:
@@ -126,6 +128,7 @@ def weigh(forgeries: Forgeries, signature: Signature) -> tuple[str, list[Link]]:
                 carrying=results(forgeries, values, link.carrying),
                 differing=forgeries.names(link.differing),
                 marks=letters(signature_of(mixture.votes[link.series])),
+                chances=np.column_stack(mixture.chances(mixture.votes[link.series])).tolist(),
             )
         )
     return placement.verdict, links

@@ -20,7 +20,16 @@ from apps.accounts.models import User
 from apps.documents.services import preview_of
 from apps.forgers import document_models, series
 from apps.forgers.forgeries import cells_of, in_batches, lock, marks_from, next_revision, revise
-from apps.forgers.models import Check, DocumentModel, Side, Signature, Specimen, Verdict, is_forgery
+from apps.forgers.models import (
+    Check,
+    DocumentModel,
+    Side,
+    Signature,
+    SignatureImport,
+    Specimen,
+    Verdict,
+    is_forgery,
+)
 from apps.portal.parts import Download
 from intaglio import lattice
 from intaglio.errors import BadInput
@@ -70,6 +79,8 @@ class Exchange:
     checks: list[dict[str, Any]]
     specimens: dict[str, bytes]
     signatures: list[Shared]
+    edition: dict[str, Any]
+    """Its `sender`, and the `revision` of the sender's table, which only grows."""
 
 
 def export(user: User, model: DocumentModel) -> Download:
@@ -93,6 +104,7 @@ def export(user: User, model: DocumentModel) -> Download:
     ]
     content = {
         "format": FORMAT,
+        "edition": {"sender": sender, "revision": DocumentModel.objects.get(pk=model.pk).revision},
         "model": ModelPart(model).data,
         "checks": CheckPart(checks, many=True).data,
         # Previews, since an original may carry its photographer's name and position.
@@ -112,12 +124,19 @@ def read(content: bytes, name: str) -> Exchange:
         checks.is_valid(raise_exception=True)
         signatures = [_shared(one, len(checks.validated_data)) for one in parsed["signatures"]]
         specimens = {Side(side).value: base64.b64decode(text) for side, text in parsed["specimens"].items()}
+        edition = {
+            "sender": parsed["edition"]["sender"][:330],
+            "revision": int(parsed["edition"]["revision"]),
+        }
+        if not edition["sender"].isprintable():
+            raise ValueError
         for ids in ([one.uuid for one in signatures], [one["uuid"] for one in checks.validated_data]):
             if len(set(ids)) < len(ids):
                 raise ValueError
     except (
         ValueError,
         LookupError,
+        OverflowError,
         TypeError,
         AttributeError,
         RecursionError,
@@ -128,7 +147,7 @@ def read(content: bytes, name: str) -> Exchange:
             "%(name)s is not an Intaglio exchange file, or it is damaged. Ask for it to be exported again."
         )
         raise BadInput(message % {"name": name}) from None
-    return Exchange(dict(model.validated_data), list(checks.validated_data), specimens, signatures)
+    return Exchange(dict(model.validated_data), list(checks.validated_data), specimens, signatures, edition)
 
 
 def unknown(exchange: Exchange) -> list[Shared]:
@@ -146,6 +165,7 @@ def load(user: User, exchange: Exchange) -> tuple[DocumentModel, int]:
     model = DocumentModel.objects.filter(uuid=exchange.model["uuid"]).first()
     model = model or document_models.define(user, **exchange.model)
     lock(model)
+    _refuse_older(model, exchange.edition)
     sides = set(model.specimens.values_list("side", flat=True))
     if pictures := {
         side: ContentFile(jpeg, f"{side}.jpg")
@@ -166,6 +186,15 @@ def load(user: User, exchange: Exchange) -> tuple[DocumentModel, int]:
             for one, marks in zip(new, ours(new), strict=True)
         )
     return model, len(new) + changed
+
+
+def _refuse_older(model: DocumentModel, edition: dict[str, Any]) -> None:
+    loaded = SignatureImport.objects.filter(document_model=model, state=SignatureImport.State.DONE)
+    for known in filter(None, loaded.values_list("preview__edition", flat=True)):
+        if known["sender"] == edition["sender"] and known["revision"] > edition["revision"]:
+            raise BadInput(
+                _("A newer file from the same sender has been loaded. This one would undo its verdicts.")
+            )
 
 
 def _encoded(specimen: Specimen) -> str:

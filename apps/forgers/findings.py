@@ -252,15 +252,19 @@ def link(seizure: Seizure) -> Finding:
     limits = [
         *_mixture_limits(),
         _(
-            "The ratio was computed from the force's register of signatures as it stood when this finding was "
-            "made. That register is not frozen with it, so the ratio cannot be computed again from a disclosure."
+            "The chances in the table were learned from the force's register of signatures as it stood when this "
+            "finding was made. The ratio can be multiplied out from them, but that register is not frozen with it."
         ),
     ]
     if signature.state == Verdict.PROVISIONAL:
         limits.append(_("The results are the officer's. No examiner has given a verdict on this document."))
     return Finding(
         conclusion=told % {**values, "strength": found.strength},
-        blocks=[Facts(facts), _side_by_side(forgeries, seizure, signature, found)],
+        blocks=[
+            Facts(facts),
+            _side_by_side(forgeries, seizure, signature, found),
+            _factors(forgeries, signature, found),
+        ],
         method=_mixture(),
         limits=limits,
     )
@@ -282,6 +286,24 @@ def _side_by_side(forgeries: Forgeries, seizure: Seizure, signature: Signature, 
     ]
     heading = _("The signatures side by side, with the first documents of the series")
     return Table([_("Check"), seizure.exhibit.number, _("Most of the series"), *names], rows, heading)
+
+
+def _factors(forgeries: Forgeries, signature: Signature, found: answers.Link) -> Table:
+    rows = []
+    for check, reproduced in zip(forgeries.checks, found.chances, strict=True):
+        if (mark := signature.mark(check)) != "?":
+            theirs, others = (chance if mark == "1" else 1 - chance for chance in reproduced)
+            rows.append(
+                [check.name, str(MARKS[mark]), f"{theirs:.3g}", f"{others:.3g}", f"{theirs / others:.3g}"]
+            )
+    columns = [
+        _("Check"),
+        _("Result"),
+        _("Its chance from this forger"),
+        _("From one not on record"),
+        _("Factor"),
+    ]
+    return Table(columns, rows, _("The ratio is the product of these factors"))
 
 
 def _ratio(log10_weight: float) -> str:

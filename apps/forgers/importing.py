@@ -141,7 +141,7 @@ def _preview(waiting: SignatureImport, content: bytes) -> dict[str, Any]:
         cells = cells_of([one.marks for one in offered], range(len(names)))
         table = lattice.SignatureTable(tuple(one.origin for one in offered), tuple(names), cells)
         new_checks = [one["name"] for one in shared.checks if one["uuid"] not in ours]
-        named = {"exchange": DocumentModel(**shared.model).name}
+        named = {"exchange": DocumentModel(**shared.model).name, "edition": shared.edition}
         return _describe(table, len(exchange.unknown(shared)), new_checks) | named
     try:
         table = _read(waiting, content)

@@ -172,10 +172,15 @@ class SeriesModel:
             )
         ]
 
+    def chances(self, votes: Indices) -> tuple[Floats, Floats]:
+        """The chance of seeing each check reproduced: in a series with these votes, and from an unknown forger."""
+        return self.slip + (1 - 2 * self.slip) * self.hidden(votes), self.slip + (
+            1 - 2 * self.slip
+        ) * self.base
+
     def _weights(self, votes: Indices) -> tuple[Floats, Floats]:
         """The log10 weight of seeing each check reproduced, and of seeing it failed."""
-        seen = self.slip + (1 - 2 * self.slip) * self.hidden(votes)
-        usual = self.slip + (1 - 2 * self.slip) * self.base
+        seen, usual = self.chances(votes)
         return np.log10(seen / usual), np.log10((1 - seen) / (1 - usual))
 
     @cached_property

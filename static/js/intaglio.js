@@ -6,7 +6,8 @@ export async function api(url, body) {
   const isJson = body !== undefined && !(body instanceof FormData);
   if (isJson) headers["Content-Type"] = "application/json";
   const response = await fetch(url, { method: body ? "POST" : "GET", headers, body: isJson ? JSON.stringify(body) : body });
-  const answer = await response.json();
+  // A proxy refuses in HTML, not JSON.
+  const answer = await (response.ok ? response.json() : response.json().catch(() => [`${response.status} ${response.statusText}`]));
   if (!response.ok) throw Object.assign(new Error(Object.values(answer).flat().join(" ")), { status: response.status });
   return answer;
 }

@@ -92,6 +92,18 @@ def test_a_later_exchange_file_withdraws_their_signatures_but_never_ours(world, 
     assert get(world.outsider, f"document-models/{loaded.pk}/statistics")["documents"] == 1
 
 
+def test_an_older_exchange_file_does_not_undo_a_newer_one(world, model):
+    seize(world.officer, model, ONE)
+    older = from_another_force(export(world.examiner, model, "exchange"))
+    newer = json.loads(json.dumps(older))
+    newer["edition"]["revision"] += 1
+    newer["signatures"][0]["state"] = "counterfeit"
+    loaded, _ = load(world.outsider, "newer.json", json.dumps(newer).encode())
+    with pytest.raises(AssertionError, match="newer file"):
+        load(world.outsider, "older.json", json.dumps(older).encode())
+    assert loaded.signatures.get().state == "counterfeit"
+
+
 def test_a_senders_correction_does_not_undo_a_confirmed_link(world, model):
     seize(world.officer, model, ONE)
     shared = from_another_force(export(world.examiner, model, "exchange"))

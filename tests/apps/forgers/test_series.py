@@ -1,3 +1,4 @@
+import math
 import zipfile
 from datetime import timedelta
 
@@ -154,7 +155,10 @@ def test_a_link_goes_into_a_report_with_the_signatures_side_by_side(world, model
     assert str(seizure.signature.series) in link.conclusion
     assert link.blocks[1].rows[0] == ["m1", "Failed", *["Reproduced"] * 4]
     assert "Elsewhereton" not in str(link)
-    assert "cannot be computed again from a disclosure" in link.limits[-1]
+    product = math.prod(float(row[2]) / float(row[3]) for row in link.blocks[2].rows)
+    assert math.log10(product) == pytest.approx(
+        answer(world.examiner, seizure)["links"][0]["log10_weight"], abs=0.02
+    )
 
 
 @pytest.mark.parametrize("withheld", [[], ["forgers.seizure#price"]])
