@@ -53,7 +53,9 @@ def train(
 ) -> Model:
     """`other_sensors` are unaltered prints, used for training only. `card` gains calibration and figures."""
     if not (find_spec("torch") and find_spec("onnx")):
-        raise BadInput("Training needs PyTorch and ONNX. Install them with: pip install 'intaglio[train]'")
+        raise BadInput(
+            'Training needs PyTorch and ONNX. In a checkout of Intaglio, run: pip install ".[train]"'
+        )
     from intaglio.fingerprints.training.fitting import fit
 
     parts, seen = split(prints)

@@ -81,4 +81,4 @@ def test_a_laboratory_validates_without_torch(table):
 def test_training_without_torch_says_what_to_install(table, tmp_path):
     result = intaglio("fingerprint-train", table, tmp_path / "ours.onnx")
     assert result.exit_code == 2
-    assert "intaglio[train]" in result.stderr
+    assert 'pip install ".[train]"' in result.stderr
