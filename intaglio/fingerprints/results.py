@@ -49,7 +49,7 @@ def describe(screening: Screening, model: Model) -> dict[str, Any]:
         "sex": screening.sex if reliability else None,
         "p_female": round(screening.p_female, 4) if reliability else None,
         "sex_reliability": sex_reliability(reliability) if reliability else None,
-        "resolution": asdict(resolution) | {"ridge_mm": round(resolution.ridge_mm, 2)},
+        "resolution": asdict(resolution) | {"ridge_mm": round(resolution.ridge_mm, 4)},
         "area_mm2": round(screening.area_mm2),
         "inverted": screening.inverted,
     }
@@ -63,8 +63,9 @@ def sex_reliability(figure: Mapping[str, float]) -> str:
 
 
 def describe_map(screening: Screening) -> dict[str, Any]:
-    percent = (100 * screening.map.cells).round().astype(int)
-    return {"box": [round(edge, 2) for edge in screening.map.box], "percent": percent.tolist()}
+    """Rounded more finely than the method's tolerance, so that another processor's sums still agree."""
+    cells = screening.map.cells.astype(float).round(4)
+    return {"box": [round(edge, 4) for edge in screening.map.box], "cells": cells.tolist()}
 
 
 def draw_map(grey: Grey, alteration_map: Mapping[str, Any]) -> bytes:
@@ -74,7 +75,7 @@ def draw_map(grey: Grey, alteration_map: Mapping[str, Any]) -> bytes:
     size = (round(zoom * (right - left)), round(zoom * (bottom - top)))
     scan = Image.fromarray(255 - grey).crop((round(left), round(top), round(right), round(bottom)))
     shades = 255 - np.asarray(scan.resize(size, Image.Resampling.LANCZOS))[..., None]
-    cells = Image.fromarray(np.array(alteration_map["percent"], np.float32) / 100)
+    cells = Image.fromarray(np.array(alteration_map["cells"], np.float32))
     heat = np.asarray(cells.resize(size, Image.Resampling.BICUBIC)).clip(0, 1)
     outline = abs(heat - 0.5) < 1.5 * np.hypot(*np.gradient(heat))
     cover = np.where(outline, 1, 0.4 * heat)[..., None]

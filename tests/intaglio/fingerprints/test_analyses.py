@@ -7,8 +7,18 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from intaglio.disclosure.agreement import first_difference
 from intaglio.errors import BadInput
-from intaglio.fingerprints import PLACES, Model, describe, draw_map, model_snapshot, screen, shipped_model
+from intaglio.fingerprints import (
+    PLACES,
+    Model,
+    describe,
+    describe_map,
+    draw_map,
+    model_snapshot,
+    screen,
+    shipped_model,
+)
 from intaglio.methods import find_method
 from intaglio.progress import silent
 from intaglio.snapshots import Snapshot
@@ -85,3 +95,14 @@ def test_the_drawn_map_colours_the_altered_area_only(made_up):
     truth = np.asarray(Image.fromarray(altered.area).crop(stored["box"]).resize(drawn.size))
     coloured = red - blue > 46
     assert (coloured & truth).sum() / (coloured | truth).sum() > 0.6
+
+
+def test_a_map_still_verifies_when_the_last_digits_of_the_sums_differ(ten):
+    found = screen(ten[0])
+    cells = np.linspace(0, 0.999, 10_000, dtype=np.float32).reshape(100, 100)
+    here, elsewhere, changed = (
+        describe_map(replace(found, map=replace(found.map, cells=cells + shift))) for shift in (0, 1e-4, 1e-2)
+    )
+    tolerance = find_method("fingerprints.screen").tolerance
+    assert first_difference(here, elsewhere, tolerance) is None
+    assert first_difference(here, changed, tolerance)
