@@ -59,6 +59,7 @@ def results(user: User, print_set: PrintSet) -> dict[str, Any]:
         "answer": screened.answer(),
         "tone": "adverse" if adverse else "inconclusive" if screened.refused else "plain",
         "conclusion": findings.conclusion(screened) if screened.results and not still_open else None,
+        "caution": screened.card["caution"] if len(screened.altered) < len(screened.answered) else None,
         "still_open": still_open,
         "prints": [_box(screened, one) for one in screened.prints],
         "sheet_results": [result for result in screened.results if result.fingerprint_id is None],

@@ -87,6 +87,7 @@ def limits(card: Card) -> list[str]:
     )
     return [
         _("Terms of the model: %(terms)s") % card,
+        card["caution"],
         *card["limits"],
         prevalence % {"share": f"{card['prevalence']:.0%}"},
         _("Nothing here says whose prints these are, or whether an alteration was deliberate."),

@@ -100,7 +100,8 @@ def _print_screenings(results: list[dict[str, Any]], model: "fingerprints.Model"
     print_table(["file", "alteration", "p altered", "where", "hand", "finger", "sex", "dpi"], rows)
     remarks = [f"{each['file']}: {note}" for each in results if (note := each["resolution"]["note"])]
     card = model.card
-    remarks += [results[0]["sex_reliability"], *card.limits, f"Model {model.sha256[:12]}. {card.terms}"]
+    remarks += [model.caution, results[0]["sex_reliability"], *card.limits]
+    remarks.append(f"Model {model.sha256[:12]}. {card.terms}")
     click.echo("\n" + "\n".join(filter(None, remarks)))
 
 

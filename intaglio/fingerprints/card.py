@@ -17,6 +17,15 @@ LIMITS = (
 DIGITAL_ONLY = (
     "All alterations in its data are digital edits. It has not been tested on real scars or surgery."
 )
+NOT_CLEARED = (
+    "“No alteration found” does not clear a print: alterations unlike the model's data may be missed."
+)
+MISSES = {
+    "a0bff9745340a073267bb837f33907f96e699e991aa61dd1a5354c9846668d60": (
+        "This model found only 16 of 30 prints that were edited independently of its data."
+    )
+}
+"""By a model's hash. Measured on the finished file, which cannot take it in without getting another hash."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 from intaglio.errors import BadInput
 from intaglio.fingerprints.arrays import Field
 from intaglio.fingerprints.canvas import CELL, OUTPUTS, WINDOW
-from intaglio.fingerprints.card import Card
+from intaglio.fingerprints.card import MISSES, NOT_CLEARED, Card
 from intaglio.fingerprints.labels import FINGERS, KINDS, PLACES
 
 CARD_KEY = "intaglio.card"
@@ -60,6 +60,11 @@ class Model:
     def load(cls, path: Path) -> Self:
         with path.open("rb") as file:
             return cls(file.read(MOST_BYTES + 1), path.name)
+
+    @property
+    def caution(self) -> str:
+        """To be shown wherever it finds no alteration."""
+        return f"{NOT_CLEARED} {MISSES.get(self.sha256, '')}".strip()
 
     def run(self, ink: Field) -> Logits:
         """Average the picture with its mirror image, in which each finger is that of the other hand."""

@@ -24,6 +24,7 @@ def describe_model(model: Model) -> dict[str, Any]:
         "name": card.name,
         "data": card.data,
         "terms": card.terms,
+        "caution": model.caution,
         "limits": list(card.limits),
         "prevalence": card.calibration.prevalence,
         "figures": card.figures,

@@ -35,7 +35,8 @@ def test_released_report_prints_the_finding_with_the_models_hash_and_terms(repor
         page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(files.read(report.pdf))
     )
     letters = "".join(filter(str.isalnum, text))
-    for words in ("The examiner finds alteration in: Right middle", shipped_model().sha256, "non-commercial"):
+    conclusion = "The examiner finds alteration in: Right middle"
+    for words in (conclusion, shipped_model().sha256, "non-commercial", "does not clear a print"):
         assert "".join(filter(str.isalnum, words)) in letters
     assert "Estimated sex" not in text
 

@@ -219,3 +219,15 @@ def test_rounding_makes_no_certainty():
     assert [wording.percent(p) for p in (0, 0.0001, 0.5, 0.9999, 1)] == [
         *("0.0%", "under 0.1%", "50.0%", "over 99.9%", "100.0%")
     ]
+
+
+def test_no_alteration_found_comes_with_the_caution_that_it_clears_no_print(world, send, results):
+    added = send(f"cases/{world.case.pk}/add-print", file=print_file())
+    shown = results(added)
+    assert "does not clear a print" in shown["caution"]
+    assert shown["caution"] in shown["limits"]
+    for path in (f"print-sets/{added['id']}", f"fingerprints/{shown['prints'][0]['fingerprint']['id']}"):
+        page = pages(world.examiner).get(f"/{path}/").text
+        assert "16 of 30" in page.partition("sheet answer")[2].partition("</section>")[0]
+    altered = send(f"cases/{world.case.pk}/add-print", file=print_file(alteration="obliteration"))
+    assert results(altered)["caution"] is None

@@ -1,7 +1,8 @@
 import pytest
 
 from intaglio.errors import BadInput
-from intaglio.fingerprints import FIGURE_NAMES, Card, Model, shipped_model
+from intaglio.fingerprints import FIGURE_NAMES, Card, Model, screen, shipped_model
+from intaglio.images import read_image
 
 
 def test_the_shipped_model_is_small_and_carries_its_terms_limits_and_figures():
@@ -25,3 +26,11 @@ def test_the_shipped_model_is_small_and_carries_its_terms_limits_and_figures():
 def test_a_file_that_is_not_a_whole_model_is_refused_by_name(damage):
     with pytest.raises(BadInput, match=r"ours\.onnx is not a fingerprint model"):
         Model(damage(shipped_model().onnx), "ours.onnx")
+
+
+@pytest.mark.data
+def test_the_shipped_models_caution_gives_its_true_score_on_prints_edited_by_others(data):
+    found = [
+        screen(read_image(path).grey).altered for path in (data / "fingerprints/edited/altered").iterdir()
+    ]
+    assert f"only {sum(found)} of {len(found)} prints" in shipped_model().caution
