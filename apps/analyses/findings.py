@@ -77,6 +77,8 @@ class Kind:
     reportable: bool = True
     on_done: Callable[[Analysis], None] | None = None
     """Stores what follows from the result, in the same transaction. Not called for a repeat."""
+    terms: Callable[[str], str] | None = None
+    """Given the hash of a frozen input, any terms that bind whoever receives it in a disclosure."""
     template: str = ""
     """Shown on the page under the conclusion, for what a report cannot hold: links, buttons, an explorer."""
     context: Callable[[Any, Analysis], Mapping[str, Any]] | None = None

@@ -11,6 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.analyses.findings import kind_of
 from apps.analyses.models import Analysis
 from apps.audit.models import Entry
 from apps.cases.models import AccessRequest, CaseContent
@@ -21,7 +22,7 @@ from apps.portal.api import serialize, serializer_of
 from apps.portal.parts import Resource, parts
 from apps.reports.models import Report, ReportSection
 from intaglio import chain
-from intaglio.disclosure.bundle import ANALYSES, TRAIL, BundleWriter, safe_name, snapshot_path
+from intaglio.disclosure.bundle import ANALYSES, TERMS, TRAIL, BundleWriter, safe_name, snapshot_path
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,16 @@ def write_bundle(disclosure: Disclosure, stream: IO[bytes]) -> None:
         path = f"originals/exhibit-{document.exhibit.position}/{document.pk}-{safe_name(document.name)}"
         _add_file(bundle, path, document.file)
 
+    terms: dict[str, str] = {}
     for analysis in _analyses(disclosure).iterator(1):
         if _key(analysis) not in withheld:
             bundle.add_json(f"{ANALYSES}{analysis.pk:08d}.json", serialize(analysis))
             for frozen in analysis.inputs.filter(file__erased_at=None).select_related("file"):
                 _add_file(bundle, snapshot_path(frozen.file_id), frozen.file)
+                if (terms_of := kind_of(analysis.method).terms) and (text := terms_of(frozen.file_id)):
+                    terms[snapshot_path(frozen.file_id)] = text
+    if terms:
+        bundle.add(TERMS, [f"{path}\n{text}\n\n".encode() for path, text in terms.items()])
 
     bundle.add_json("records/staff.json", _staff(disclosure))
     bundle.add_json(TRAIL, _trail(disclosure, withheld))

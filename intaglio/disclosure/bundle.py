@@ -9,6 +9,7 @@ from typing import IO, Any
 FORMAT = 1
 MANIFEST = "manifest.json"
 TRAIL = "audit-trail.json"
+TERMS = "TERMS.txt"
 ANALYSES = "analyses/"
 README = """This is a disclosure bundle made by Intaglio.
 
@@ -19,6 +20,7 @@ records/          the case file: people, exhibits, chain of custody and the rest
 analyses/         every analysis run for the case: method, version, parameters and result
 snapshots/        their frozen inputs, as NumPy .npz files. People from other cases appear only as coded features
 audit-trail.json  who did what in the case, and when
+TERMS.txt         if present: frozen inputs, such as a trained model, that you may use only on the terms given
 
 To check all of this and compute the results again, install Intaglio and run:
 
