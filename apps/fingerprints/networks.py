@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.files import File
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -125,6 +126,11 @@ def _lock_checked(model: PrintModel) -> None:
     model.refresh_from_db()
     if model.card is None:
         raise BadInput(_("This file has not passed its check, so it cannot be used."))
+
+
+def terms_of(snapshot: str) -> str:
+    model = PrintModel.objects.filter(snapshot=snapshot).first()
+    return f"{capfirst(model._meta.verbose_name)} {model}. {model.terms}" if model else ""
 
 
 def weights(user: User, model: PrintModel) -> Download:

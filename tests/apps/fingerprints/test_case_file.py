@@ -1,5 +1,7 @@
 """Fingerprints in a report, a disclosure and an erasure."""
 
+import zipfile
+
 import pypdfium2
 import pytest
 
@@ -41,7 +43,9 @@ def test_released_report_prints_the_finding_with_the_models_hash_and_terms(repor
     assert "Estimated sex" not in text
 
 
-def test_an_outsider_computes_screening_and_validation_again_from_the_bundle(world, report, send, tmp_path):
+def test_an_outsider_computes_the_results_again_and_is_told_the_terms_of_the_weights(
+    world, model, report, send, tmp_path
+):
     asked = send(f"reports/{report.pk}/disclose", recipient="Defence", purpose="Order")
     send(f"disclosures/{asked['id']}/approve", world.supervisor)
     disclosing.build(asked["id"])
@@ -49,6 +53,9 @@ def test_an_outsider_computes_screening_and_validation_again_from_the_bundle(wor
     bundle.write_bytes(body(api(world.examiner).get(f"/api/disclosures/{asked['id']}/bundle/")))
     notes = [check.note for check in verify(bundle).checks if "fingerprints." in check.subject]
     assert notes == ["computed again; agrees within 0.001"] * 2
+    path, terms = zipfile.Path(bundle, "TERMS.txt").read_text("utf-8").strip().splitlines()
+    assert path == f"snapshots/{model.snapshot_id}.npz"
+    assert "For non-commercial research only" in terms
 
 
 def test_erasure_destroys_prints_and_maps_and_keeps_the_model_and_its_figures(
