@@ -64,6 +64,9 @@ def populate(demo: Demonstration) -> None:
     latest = max(number for number, forger in enumerate(made_up.forgers) if forger == 0)
     demo.made["forgers.case"] = _showcase(demo, model, signatures[latest], f"VS{1000000 + 7919 * latest}")
     analysing.analyse(demo.examiner, model)
+    series_run = analysing.latest(model, analysing.SERIES)
+    assert series_run is not None
+    demo.finish(series_run)  # The showcase's report weighs a link, which takes the learned rates.
 
 
 def _licence(examiner: User) -> DocumentModel:

@@ -228,6 +228,13 @@ def link(seizure: Seizure) -> Finding:
     links = answers.weigh(forgeries, signature)[1] if counts else []
     found = next((one for one in links if one.is_member), None)
     values = {"number": seizure.exhibit.number, "series": signature.series}
+    if not forgeries.model.rates:  # The starting rates serve a roadside hint, not a report.
+        told = _(
+            "The link of the document %(number)s to %(series)s cannot be weighed until series have been computed."
+        )
+        return Finding(
+            conclusion=told % values, method=_mixture(), limits=_mixture_limits(), inconclusive=True
+        )
     if found is None or found.log10_weight < LEAST_SUPPORT:
         told = _("The checks on the document %(number)s do not support a link to %(series)s.")
         return Finding(

@@ -161,6 +161,13 @@ def test_a_link_goes_into_a_report_with_the_signatures_side_by_side(world, model
     )
 
 
+def test_a_link_is_not_weighed_for_a_report_before_the_rates_are_learned(world, model):
+    seize(world.officer, model, ONE, case=world.case.pk)
+    type(model).objects.update(rates={})
+    [link] = (offer.build() for offer in offers_in(world.case))
+    assert (link.inconclusive, link.blocks) == (True, ())
+
+
 @pytest.mark.parametrize("withheld", [[], ["forgers.seizure#price"]])
 def test_a_disclosure_can_withhold_the_interview_alone(world, model, withheld, tmp_path):
     said = {name: f"Heard-{name}" for name in ("price", "city", "seller", "contact", "statement")}
