@@ -12,6 +12,7 @@ from apps.cases.models import Case
 from apps.fingerprints import wording
 from apps.fingerprints.models import Alteration, PrintResult, PrintSet, PrintValidation
 from apps.fingerprints.screened import Screened, ScreenedPrint, names
+from apps.portal.templatetags.portal import plain
 
 Matter, State = PrintResult.Matter, PrintResult.State
 
@@ -118,11 +119,7 @@ def examiners_finding(screening: Analysis) -> Finding:
     screened = Screened(screening)
     card = screened.card
     rows = [
-        [
-            one.name,
-            _proposal(one),
-            _decision(one.results[0]) if one.results else one.entry["refusal"]["message"],
-        ]
+        [one.name, _proposal(one), _decision(one.results[0]) if one.results else "–"]
         for one in screened.prints
     ]
     blocks: list[Block] = [Table([_("Print"), _("Screening"), _("Examiner's finding")], rows)]
@@ -136,7 +133,7 @@ def examiners_finding(screening: Analysis) -> Finding:
         % {"prints": validation.description, "reliability": wording.reliability(validation.figures)}
         for validation in own
     ]
-    examined = _("An examiner then examined each print, and confirmed or rejected each result.")
+    examined = _("An examiner then examined each screened print, and confirmed or rejected each result.")
     return Finding(
         conclusion=conclusion(screened),
         blocks=blocks,
@@ -148,7 +145,7 @@ def examiners_finding(screening: Analysis) -> Finding:
 
 def _proposal(one: ScreenedPrint) -> str:
     if one.is_refused:
-        return wording.verdict(one.entry)
+        return f"{wording.verdict(one.entry)}. {one.entry['refusal']['message']}"
     words = {"verdict": wording.verdict(one.entry), "p": wording.percent(one.entry["p_altered"])}
     return _("%(verdict)s (probability of alteration %(p)s)") % words
 
@@ -160,8 +157,7 @@ def _decision(result: PrintResult) -> str:
 
 def _examiners(screened: Screened) -> str:
     days = {
-        f"{result.decided_by}, {timezone.localdate(result.decided_at).isoformat()}"
-        for result in screened.results
+        f"{result.decided_by}, {plain(timezone.localdate(result.decided_at))}" for result in screened.results
     }
     return "\n".join(sorted(days))
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from apps.analyses.findings import Table, offers_in
@@ -6,7 +7,7 @@ from apps.fingerprints import wording
 from apps.fingerprints.models import Fingerprint, PrintResult, PrintSet
 from intaglio.fingerprints import shipped_model
 from tests.prints import kind_found, print_file, ten
-from tests.world import api, pages
+from tests.world import api, pages, picture
 
 
 @pytest.fixture
@@ -129,3 +130,13 @@ def test_computing_again_gives_the_same_result_and_no_new_work(world, send, sing
     assert first["result"] == second["result"]
     assert PrintResult.objects.count() == 1
     assert pages(world.examiner).get(f"/analyses/{again['id']}/").status_code == 200
+
+
+def test_the_models_refusal_is_not_printed_as_the_examiners_finding(world, model, send):
+    blank = picture(np.full((300, 300), 255, np.uint8))
+    send(f"cases/{world.case.pk}/add-ten-prints", right_thumb=blank, right_middle=print_file())
+    decide(send, state="confirmed")
+    (offer,) = offers_in(world.case)
+    _, screening, examiners = offer.build().blocks[0].rows[0]
+    assert screening.startswith("Not screened. The picture is blank.")
+    assert examiners == "–"
