@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms, template
 from django.conf import settings
+from django.contrib import messages
 from django.template.defaultfilters import date as format_date
 from django.templatetags.static import static
 from django.urls import reverse
@@ -109,3 +110,12 @@ def control(field: forms.BoundField) -> str:
         style = "form-select" if isinstance(widget, forms.Select) else "form-control"
     classes = [widget.attrs.get("class", ""), style, "is-invalid" if field.errors else ""]
     return field.as_widget(attrs={"class": " ".join(classes).strip()})
+
+
+@register.simple_tag(takes_context=True)
+def keep_warnings(context: template.Context) -> str:
+    """For a page that will load itself again, perhaps before anyone has read them."""
+    shown = context.get("messages")
+    if shown and any(message.level >= messages.WARNING for message in shown):
+        shown.used = False
+    return ""

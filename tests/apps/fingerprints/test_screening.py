@@ -17,7 +17,7 @@ from apps.fingerprints import forms, services, wording
 from apps.fingerprints.models import PLACES, Fingerprint, PrintSet, place_name
 from intaglio.fingerprints import shipped_model
 from tests.prints import drawn, kind_found, print_file, ten
-from tests.world import api, body, pages, picture
+from tests.world import api, body, pages, picture, work
 
 pytestmark = pytest.mark.usefixtures("model")
 
@@ -231,3 +231,13 @@ def test_no_alteration_found_comes_with_the_caution_that_it_clears_no_print(worl
         assert "16 of 30" in page.partition("sheet answer")[2].partition("</section>")[0]
     altered = send(f"cases/{world.case.pk}/add-print", file=print_file(alteration="obliteration"))
     assert results(altered)["caution"] is None
+
+
+def test_a_file_that_was_left_out_is_still_named_when_the_page_has_reloaded_with_the_result(world):
+    browser = pages(world.examiner)
+    files = {"right_middle": print_file(), "left_thumb": SimpleUploadedFile("torn.png", b"torn")}
+    address = browser.post(f"/cases/{world.case.pk}/add-ten-prints/", files).url
+    assert "torn.png" in browser.get(address).text
+    work()
+    assert "torn.png" in browser.get(address).text
+    assert "torn.png" not in browser.get(address).text
