@@ -7,6 +7,7 @@ from hypothesis import settings
 from tests.installation import serving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile("thorough", deadline=None, max_examples=1000, database=None)
 settings.load_profile("seeded")
 
 

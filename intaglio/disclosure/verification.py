@@ -69,7 +69,8 @@ def verify(path: Path, progress: Progress = silent) -> Verification:
                         portion(progress, 0.2, 1), index / len(analyses), (index + 1) / len(analyses)
                     )
                     checks.append(_recompute(archive, _json(archive, name), share))
-            noted = list(manifest["withheld"]), list(manifest["findings_without_analysis"])
+            withheld = [{key: one[key] for key in ("item", "reason")} for one in manifest["withheld"]]
+            noted = withheld, list(manifest["findings_without_analysis"])
             return Verification(sha256, manifest["case"], checks, *noted)
     except BadInput:
         raise

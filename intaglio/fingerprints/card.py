@@ -1,6 +1,7 @@
 """What a model says of itself. The card is stored inside the ONNX file, so its terms go where it goes."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -58,11 +59,35 @@ class Card:
 
     @classmethod
     def from_json(cls, text: str) -> Self:
+        """Raises for a card that would break a screening or a page later."""
         fields = json.loads(text)
         calibration: dict[str, Any] = {
             k: tuple(v) if isinstance(v, list) else v for k, v in fields["calibration"].items()
         }
-        return cls(**fields | {"limits": tuple(fields["limits"]), "calibration": Calibration(**calibration)})
+        card = cls(**fields | {"limits": tuple(fields["limits"]), "calibration": Calibration(**calibration)})
+        words = "".join([card.name, card.data, card.terms, *card.limits]).encode()
+        figures_hold = all(_is_figure(name, figure) for name, figure in card.figures.items())
+        if b"\0" in words or not figures_hold or not _is_usable(card.calibration):
+            raise ValueError("The card is damaged")
+        return card
+
+
+def _is_figure(name: str, figure: dict[str, Any]) -> bool:
+    bounds = figure.get("interval", (0, 1))
+    shares = [figure["value"], *bounds, figure["majority"] if name == "sex" else 0]
+    counts = [figure["of"], figure["count"] if "interval" in figure else 0]
+    return len(bounds) == 2 and all(0 <= one <= 1 for one in shares) and all(type(n) is int for n in counts)
+
+
+def _is_usable(fit: Calibration) -> bool:
+    temperatures = [fit.kind_temperature, fit.place_temperature]
+    finite = all(map(math.isfinite, [*fit.altered, *fit.female, *temperatures, fit.least_declared]))
+    return (
+        finite
+        and len(fit.altered) == len(fit.female) == 2
+        and min(temperatures) > 0
+        and 0 < fit.prevalence < 1
+    )
 
 
 FIGURE_NAMES = {

@@ -66,6 +66,7 @@ def validate(validator: str, typed: str) -> Judgement:
     if validator not in VALIDATORS:
         raise BadInput(f"There is no validator named {validator!r}. Choose one of {', '.join(VALIDATORS)}.")
     text = "".join(unicodedata.normalize("NFKC", typed).upper().split())
+    text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)  # An Arabic keyboard has digits of its own.
     if not text:
         raise BadInput("Type what is printed on the document, or mark the check as not examined.")
     return _zone(validator, text) if validator.startswith("mrz") else _number(validator, text)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from intaglio import fingerprints
 from intaglio.errors import BadInput
@@ -20,27 +19,10 @@ _TABLES = {".csv", ".tsv", ".txt", ".xlsx"}
 @method(version=1)
 def check(inputs: Inputs, parameters: Parameters, progress: Progress) -> Result:
     """The card of `inputs["model"]`, once the file has proved to be a model whose card can be shown."""
-    model = Model(inputs["model"]["onnx"].tobytes())
-    try:
-        card = fingerprints.describe_model(model)
-        texts = [card["name"], card["data"], card["terms"], *card["limits"]]
-        whole = (
-            all(text.strip() and "\0" not in text for text in texts)
-            and 0 < card["prevalence"] < 1
-            and all(_is_figure(name, figure) for name, figure in card["figures"].items())
-        )
-    except (AttributeError, KeyError, TypeError):
-        whole = False
-    if not whole:
+    card = fingerprints.describe_model(Model(inputs["model"]["onnx"].tobytes()))
+    if not all(text.strip() for text in [card["name"], card["data"], card["terms"], *card["limits"]]):
         raise BadInput("The model's card is incomplete. Make the model with `intaglio fingerprint-train`.")
     return {"model": card}
-
-
-def _is_figure(name: str, figure: Mapping[str, Any]) -> bool:
-    bounds = figure.get("interval", (0, 1))
-    shares = [figure["value"], *bounds, figure["majority"] if name == "sex" else 0]
-    counts = [figure["of"], figure["count"] if "interval" in figure else 0]
-    return len(bounds) == 2 and all(0 <= one <= 1 for one in shares) and all(type(n) is int for n in counts)
 
 
 @method(version=1, tolerance=1e-3)

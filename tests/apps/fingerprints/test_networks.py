@@ -74,7 +74,7 @@ def test_own_model_becomes_active_and_each_result_names_the_model_that_made_it(w
     [
         (lambda: SimpleUploadedFile("a.onnx", b"words"), "not a fingerprint model"),
         (lambda: SimpleUploadedFile("a.onnx", shipped_model().onnx[:50_000]), "not a fingerprint model"),
-        (lambda: variant(b'"value"', b'"valve"'), "card is incomplete"),
+        (lambda: variant(b'"value"', b'"valve"'), "or it is damaged"),
     ],
 )
 def test_file_that_is_no_whole_model_is_refused_and_cannot_be_used(world, send, file, cause):

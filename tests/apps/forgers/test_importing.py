@@ -2,9 +2,12 @@ import json
 from uuid import uuid4
 
 import pytest
+from django.db import transaction
+from hypothesis import given
 
 from apps.forgers import document_models
 from apps.forgers.models import DocumentModel, Signature
+from tests.damage import damaged_json
 from tests.seizing import ONE, TWO, answer, get, load, post, refusal, seize, table, upload
 from tests.world import SECRET, api, body, picture, work
 
@@ -133,6 +136,23 @@ def test_a_damaged_exchange_file_is_refused_whole(world, model, damage):
     seize(world.officer, model, ONE)
     damaged = damage(from_another_force(export(world.examiner, model, "exchange")))
     assert "damaged" in upload(world.examiner, "theirs.json", json.dumps(damaged).encode()).text
+
+
+def test_no_damage_to_an_exchange_file_is_a_server_error(world, model):
+    document_models.set_specimens(world.examiner, model, front=picture())
+    seize(world.officer, model, ONE)
+    shared = from_another_force(export(world.examiner, model, "exchange"))
+
+    @given(damaged_json(shared))
+    def imported_or_refused(damaged):
+        with transaction.atomic():
+            answer = upload(world.examiner, "theirs.json", json.dumps(damaged).encode())
+            if answer.status_code == 200:
+                answer = api(world.examiner).post(f"/api/signature-imports/{answer.json()['id']}/confirm/")
+            assert answer.status_code in (200, 400)
+            transaction.set_rollback(True)
+
+    imported_or_refused()
 
 
 @pytest.mark.data
