@@ -14,8 +14,9 @@ from apps.cases.models import Exhibit
 from apps.documents import files
 from apps.documents.models import Document, StoredFile
 from apps.portal.parts import Download, Outcome
-from intaglio import images
+from intaglio import images, tables
 from intaglio.errors import BadInput
+from intaglio.sources import open_source
 
 TABLE_TYPES = {
     ".csv": "text/csv",
@@ -42,6 +43,8 @@ def store_picture(upload: "File[Any]") -> tuple[StoredFile, "images.Description"
 
 
 def store_table(upload: "File[Any]") -> StoredFile:
+    """Keep a table, unless it is empty or too large ever to be read."""
+    open_source(source_of(upload), upload.name or "", tables.MAX_BYTES).close()
     return files.store(upload, TABLE_TYPES.get(PurePath(upload.name or "").suffix.lower(), "text/plain"))
 
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError as DjangoValidationError
+from django.db import DataError
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, QueryDict
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import pagination, serializers
-from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.exceptions import NotFound, ParseError, ValidationError
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
@@ -41,7 +42,7 @@ class Paging(pagination.CursorPagination):
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
         try:
             return super().paginate_queryset(queryset, request, view)
-        except (ValueError, DjangoValidationError) as error:
+        except (ValueError, DjangoValidationError, DataError) as error:
             raise NotFound(self.invalid_cursor_message) from error
 
 
@@ -99,7 +100,7 @@ def action_view(action: Action) -> View:
             user = _user(request)
             row = dispatch.target(user, action, pk)
             blank = dispatch.form_for(user, action, row)
-            data = dispatch.with_defaults(blank, _as_form_data(blank, request.data))
+            data = dispatch.with_defaults(blank, _as_form_data(blank, _body(request)))
             form = dispatch.form_for(user, action, row, data, request.FILES)
             outcome = dispatch.perform(user, action, row, form)
             if outcome is None:
@@ -136,6 +137,13 @@ def _user(request: Request) -> Any:
     return request.user
 
 
+def _body(request: Request) -> Any:
+    try:
+        return request.data
+    except RecursionError as error:
+        raise ParseError(_("The JSON is nested too deeply.")) from error
+
+
 def _refusal(form: forms.Form) -> ValidationError:
     return ValidationError(
         {
@@ -163,7 +171,7 @@ def _as_form_data(form: Form, body: Any) -> QueryDict:
     if not isinstance(body, Mapping):
         raise ValidationError({"non_field_errors": [_("Send a JSON object.")]})
     if unknown := [name for name in body if name not in form.fields and name != "csrfmiddlewaretoken"]:
-        raise ValidationError({name: [_("There is no such field.")] for name in unknown})
+        raise ValidationError({_as_text(name): [_("There is no such field.")] for name in unknown})
     if isinstance(body, QueryDict):
         return body
     data = QueryDict(mutable=True)

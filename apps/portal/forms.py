@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from django import forms
 from django.core.validators import MaxLengthValidator
 from django.db import models
+from django.db.backends.base.operations import BaseDatabaseOperations
 from django.forms.models import fields_for_model
 from django.utils.translation import gettext as _
 
@@ -36,10 +37,18 @@ class Form(forms.Form):
 
     @classmethod
     def borrowed_fields(cls) -> dict[str, forms.Field]:
-        return fields_for_model(cls.model, list(cls.model_fields)) if cls.model else {}
+        if cls.model is None:
+            return {}
+        return fields_for_model(cls.model, list(cls.model_fields), formfield_callback=_form_field)
 
     def prepare(self) -> None:
         """Fit choices and initial values to `self.user` and `self.row`."""
+
+    def full_clean(self) -> None:
+        try:
+            super().full_clean()
+        except OverflowError:  # As SQLite raises for an id of over 64 bits among several.
+            self.add_error(None, _("A number or a date in this request is out of range."))
 
     def narrow(self, name: str, queryset: models.QuerySet[Any]) -> None:
         field = self.fields[name]
@@ -65,6 +74,15 @@ class FilesField(forms.FileField):
         if not data and self.required:
             raise forms.ValidationError(_("Choose at least one file."), code="required")
         return list(data or [])
+
+
+def _form_field(column: "models.Field[Any, Any]", **options: Any) -> forms.Field | None:
+    """A whole number must fit its column on PostgreSQL, to which an installation on SQLite may yet move."""
+    field = column.formfield(**options)
+    if isinstance(field, forms.IntegerField) and isinstance(column, models.IntegerField):
+        least, most = BaseDatabaseOperations.integer_field_ranges[column.get_internal_type()]
+        return column.formfield(**options, min_value=least, max_value=most)
+    return field
 
 
 def _choose_widget(field: forms.Field) -> None:

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.text import capfirst
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.gate import Gated, Viewer
@@ -110,6 +113,21 @@ def reading_page(
         form = dispatch.form_for(user, reading, row)  # Nothing was asked yet, so nothing is wrong yet.
     context = {**_frame(user, reading, row), "form": form, **(result or {})}
     return render(request, reading.template, context, status=400 if form.errors else 200)
+
+
+def unreadable_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django refuses these before any form sees them."""
+    reason = _(
+        "A request may hold %(files)d files, %(fields)d fields and, besides its files, %(size).1f MB. "
+        "If this one held more, send fewer at once."
+    ) % {
+        "files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "fields": settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
+        "size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 10**6,
+    }
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": f"{_('That request could not be read')}. {reason}"}, status=400)
+    return HttpResponse(render_to_string("400.html", {"reason": reason}), status=400)
 
 
 def _frame(user: Viewer, endpoint: Endpoint, row: Gated | None) -> dict[str, Any]:

@@ -1,12 +1,9 @@
 import io
 import struct
 import sys
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pillow_heif
-import pypdfium2 as pdfium
 import pytest
 import tifffile
 import wsq  # noqa: F401 (registers the format with Pillow)
@@ -14,8 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageOps
 from PIL.ExifTags import Base as Tag
-from pyhanko.pdf_utils.reader import PdfFileReader
-from pyhanko.pdf_utils.writer import copy_into_new_writer
 
 from intaglio.errors import BadInput
 from intaglio.images import (
@@ -29,8 +24,7 @@ from intaglio.images import (
     reading,
     scan,
 )
-
-pillow_heif.register_heif_opener()
+from tests.pictures import exif, pdf, raw_png, saved, with_password
 
 NOISE = np.random.default_rng(0).integers(0, 256, (40, 60, 3), dtype=np.uint8)
 GREY = NOISE[..., 0].copy()
@@ -49,12 +43,6 @@ MEDIA_TYPES = {
 }
 
 
-def saved(image, kind, **options):
-    content = io.BytesIO()
-    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(content, kind, **options)
-    return content.getvalue()
-
-
 def tiff(*pages):
     """Written by another library than the one that reads it."""
     content = io.BytesIO()
@@ -62,41 +50,6 @@ def tiff(*pages):
         for pixels, options in pages:
             file.write(pixels, **options)
     return content.getvalue()
-
-
-def raw_png(width, height, depth, colour, rows, after=()):
-    header = struct.pack(">IIBBBBB", width, height, depth, colour, 0, 0, 0)
-    chunks = [(b"IHDR", header), (b"IDAT", zlib.compress(rows)), *after, (b"IEND", b"")]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-        for kind, body in chunks
-    )
-
-
-def pdf(*scans, dpi=300, rotation=0, size=None, turned=False):
-    document = pdfium.PdfDocument.new()
-    for pixels in scans:
-        high, wide = (side * 72 / dpi for side in pixels.shape[:2])
-        matrix = (
-            pdfium.PdfMatrix(0, wide, -high, 0, high, 0) if turned else pdfium.PdfMatrix(wide, 0, 0, high)
-        )
-        page = document.new_page(*size or ((high, wide) if turned else (wide, high)))
-        image = pdfium.PdfImage.new(document)
-        image.set_bitmap(pdfium.PdfBitmap.from_pil(Image.fromarray(pixels)))
-        image.set_matrix(matrix)
-        page.insert_obj(image)
-        page.gen_content()
-        page.set_rotation(rotation)
-    content = io.BytesIO()
-    document.save(content)
-    document.close()
-    return content.getvalue()
-
-
-def exif(orientation):
-    tags = Image.Exif()
-    tags[Tag.Orientation] = orientation
-    return tags
 
 
 def distance(a, b):
@@ -322,12 +275,8 @@ def test_pdfs_can_be_read_from_many_threads():
 
 
 def test_a_pdf_with_a_password_says_so_and_the_next_is_still_read():
-    writer = copy_into_new_writer(PdfFileReader(io.BytesIO(pdf(GREY))))
-    writer.encrypt("owner", "user")
-    locked = io.BytesIO()
-    writer.write(locked)
     with pytest.raises(BadInput, match="protected by a password"):
-        describe(locked.getvalue())
+        describe(with_password(pdf(GREY)))
     assert count_pages(pdf(GREY, GREY)) == 2
 
 

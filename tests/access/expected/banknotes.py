@@ -19,6 +19,7 @@ def build(world):
     notes.attach_scan(examiner, verdict.note, reference=scanned, scan=scan("inkjet", 0))
     return {
         "banknoteset": measured,
+        "banknoteset-add-scans": scanned,
         "banknotescan": scanned.scans.get(),
         "banknote": verdict.note,
         "banknoteverdict": verdict,
