@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from bs4 import UnicodeDammit
 
 from intaglio.errors import BadInput
+from intaglio.tables import limits
 from intaglio.tables.limits import Row
 from intaglio.tables.numerals import is_number
 
@@ -76,6 +77,8 @@ def _is_spaced_table(rows: list[list[str]]) -> bool:
 
 def read_rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, Row]]:
     """Each row, with the line on which it starts."""
+    if delimiter != " " and text.count(delimiter) > limits.MAX_CELLS:  # Refused before they fill the memory.
+        limits.check_size(name, 0, 0, _QUOTED.sub("", text).count(delimiter))
     # Spaces after a closing quote are harmless, so the reader is not strict; the end mark shows a quote
     # that was never closed, which would swallow the rest of the file.
     reader = csv.reader(io.StringIO(text + "\n\0", newline=""), delimiter=delimiter, skipinitialspace=True)
