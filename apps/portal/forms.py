@@ -39,7 +39,7 @@ class Form(forms.Form):
     def borrowed_fields(cls) -> dict[str, forms.Field]:
         if cls.model is None:
             return {}
-        return fields_for_model(cls.model, list(cls.model_fields), formfield_callback=_form_field)
+        return fields_for_model(cls.model, list(cls.model_fields), formfield_callback=_form_field)  # type: ignore[arg-type]
 
     def prepare(self) -> None:
         """Fit choices and initial values to `self.user` and `self.row`."""
