@@ -9,6 +9,7 @@ from django.test import override_settings
 
 from apps.banknotes import notes
 from apps.cases import examinations, services
+from apps.documents.models import StoredFile
 from apps.fingerprints import decisions
 from apps.loops import importing
 from apps.reports import drafting
@@ -45,6 +46,10 @@ def force(django_db_setup, django_db_blocker, tmp_path_factory):
 def linked(force, db, settings, tmp_path):
     """The case with findings of every kind, linked in each way to `other`, which its people may not read."""
     settings.MEDIA_ROOT = shutil.copytree(settings.MEDIA_ROOT, tmp_path / "files")
+    known = set(StoredFile.objects.values_list("pk", flat=True))
+    for path in settings.MEDIA_ROOT.glob("originals/*/*"):
+        if path.name not in known:  # Stored by an earlier test, whose rows were rolled back.
+            path.unlink()
     world = copy.copy(force)
     world.case, world.rows = copy.deepcopy((force.case, force.rows))
     outsider, examiner, questioned = world.outsider, world.examiner, world.rows["writer"]
