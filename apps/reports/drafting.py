@@ -27,6 +27,8 @@ def starting_values(user: User, case: Case, request: ExaminationRequest | None =
     """A new report answers the request that is with this examiner, if there is one."""
     request = request or case.requests.filter(examiner=user, state="assigned").order_by("pk").first()
     exhibits = list(request.exhibits.all()) if request else []
+    if request and exhibits:  # Samples taken for the examination, such as a suspect's writing, are items too.
+        exhibits += case.exhibits.filter(added_at__gt=request.requested_at).exclude(requests=request)
     return {
         "title": case.title,
         "request": request,

@@ -27,7 +27,9 @@ def verify(bundle: Path, as_json: bool) -> None:
     if as_json:
         print_json({"outcome": found.outcome, **asdict(found)})
     else:
-        rows: list[tuple[str, str, str]] = [(check.subject, check.outcome, check.note) for check in found.checks]
+        rows: list[tuple[str, str, str]] = [
+            (check.subject, check.outcome, check.note) for check in found.checks
+        ]
         withheld = [(one["item"], "withheld", one["reason"]) for one in found.withheld]
         print_table([f"Case {found.case}", "", ""], rows + withheld)
         for title in found.findings_without_analysis:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from apps.analyses import services as analyses
 from apps.analyses.findings import Finding, Offer, Picture
+from apps.cases.services import add_exhibit
 from apps.documents.models import StoredFile
 from apps.reports.models import Report
 from apps.reports.wording import changes
@@ -128,3 +129,9 @@ def test_erasure_takes_every_version_and_every_picture_that_a_report_ever_held(d
     assert api(world.supervisor).post(approval, {"case_number": world.case.number}).status_code == 200
     assert not Report.objects.exists()
     assert not StoredFile.objects.filter(erased_at=None).exists()
+
+
+def test_a_report_lists_the_exhibits_asked_about_and_those_added_since(desk, world):
+    desk.request.exhibits.set([world.exhibit])
+    later = add_exhibit(world.examiner, world.case, kind="handwriting", description="Dictated sample")
+    assert set(desk.draft().exhibits.all()) == {world.exhibit, later}
