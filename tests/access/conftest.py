@@ -47,8 +47,11 @@ def linked(force, db, settings, tmp_path):
     """The case with findings of every kind, linked in each way to `other`, which its people may not read."""
     settings.MEDIA_ROOT = shutil.copytree(settings.MEDIA_ROOT, tmp_path / "files")
     known = set(StoredFile.objects.values_list("pk", flat=True))
-    for path in settings.MEDIA_ROOT.glob("originals/*/*"):
-        if path.name not in known:  # Stored by an earlier test, whose rows were rolled back.
+    for path in [*settings.MEDIA_ROOT.glob("originals/*/*"), *settings.MEDIA_ROOT.glob("derived/*/*/*")]:
+        source = path.parent.name if "derived" in path.parts[-4:] else path.name
+        if (
+            len(source) == 64 and source not in known
+        ):  # Stored by an earlier test, whose rows were rolled back.
             path.unlink()
     world = copy.copy(force)
     world.case, world.rows = copy.deepcopy((force.case, force.rows))
