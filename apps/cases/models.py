@@ -38,21 +38,21 @@ def case_rule(user: Viewer, right: Right, path: str = "") -> Q:
     """The cases on which `user` has `right`, as a filter on rows that reach their case by `path`."""
     prefix = f"{path}__" if path else ""
 
-    def standing(*standings: Standing) -> Q:
-        memberships = Membership.objects.filter(user=user.pk, standing__in=standings)
-        return Q(**{f"{prefix}pk__in": memberships.values("case")})
-
-    supervises = NO_ROWS
-    if user.holds(SUPERVISORS):
-        supervises = Q(**{f"{prefix}unit": user.unit_id}) | standing(Standing.REVIEWER)
-    if right is Right.SUPERVISE or not user.holds(CASEWORKERS):
-        return supervises
-    if right is Right.VIEW:
-        return supervises | standing(Standing.MEMBER, Standing.READER)
-    is_open = Q(**{f"{prefix}state": Case.State.OPEN})
-    if right is Right.EXAMINE:
-        return is_open & standing(Standing.MEMBER) if user.holds(EXAMINERS) else NO_ROWS
-    return is_open & (supervises | standing(Standing.MEMBER))
+    standings: list[Standing] = []
+    supervises = user.holds(SUPERVISORS) and right is not Right.EXAMINE
+    if supervises:
+        standings.append(Standing.REVIEWER)
+    if right is not Right.SUPERVISE and user.holds(EXAMINERS if right is Right.EXAMINE else CASEWORKERS):
+        standings += [Standing.MEMBER, Standing.READER] if right is Right.VIEW else [Standing.MEMBER]
+    if not standings:
+        return NO_ROWS
+    cases = Membership.objects.filter(user=user.pk, standing__in=standings).values("case")
+    if (
+        supervises
+    ):  # One list of ids, and no OR, lets the database start from these cases and not from every row.
+        cases = cases.union(Case.objects.filter(unit=user.unit_id).values("pk"), all=True)
+    rule = Q(**{f"{prefix}pk__in": cases})
+    return rule if right in (Right.VIEW, Right.SUPERVISE) else rule & Q(**{f"{prefix}state": Case.State.OPEN})
 
 
 def first_review() -> date:

@@ -17,7 +17,7 @@ from apps.portal import dispatch, layout
 from apps.portal.parts import Action, Download, Endpoint, Reading, Resource, resource_of
 from apps.portal.search import is_searchable
 
-PAGE_ROWS = 50
+PAGE_ROWS = 25
 LAST_PAGE = 10_000
 
 
