@@ -19,7 +19,7 @@ from rest_framework import serializers
 from apps.accounts.models import User
 from apps.documents.services import preview_of
 from apps.forgers import document_models, series
-from apps.forgers.forgeries import cells_of, in_batches, lock, marks_from, next_revision, revise
+from apps.forgers.forgeries import cells_of, lock, marks_from, next_revision, revise
 from apps.forgers.models import (
     Check,
     DocumentModel,
@@ -30,6 +30,7 @@ from apps.forgers.models import (
     Verdict,
     is_forgery,
 )
+from apps.portal.batches import in_batches
 from apps.portal.parts import Download
 from intaglio import lattice
 from intaglio.errors import BadInput

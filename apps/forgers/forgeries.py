@@ -7,8 +7,7 @@ process keeps what it has read, and asks the database only for later revisions.
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -16,13 +15,11 @@ from django.db import transaction
 from django.db.models import F
 
 from apps.forgers.models import Check, DocumentModel, Signature, is_forgery
+from apps.portal.batches import in_batches
 from intaglio import lattice
 from intaglio.lattice.register import Register
 from intaglio.lattice.signatures import FAILED, REPRODUCED, UNEXAMINED, Cells
 from intaglio.lattice.views import Kind
-
-IDS_A_QUERY = 5000
-Id = TypeVar("Id")
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,11 +124,6 @@ def revise(model: DocumentModel, signatures: Iterable[int], changes: int = 0, **
     revision = next_revision(model, changes)
     for some in in_batches(signatures):
         Signature.objects.filter(pk__in=some).update(revision=revision, **values)
-
-
-def in_batches(ids: Iterable[Id]) -> Iterable[list[Id]]:
-    remaining = iter(ids)
-    return iter(lambda: list(islice(remaining, IDS_A_QUERY)), [])
 
 
 def marks_of(reproduced: Collection[Check], failed: Collection[Check]) -> str:

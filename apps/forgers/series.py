@@ -16,8 +16,9 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Notification, User
 from apps.accounts.notifications import notify
 from apps.audit.trail import audited, record
-from apps.forgers.forgeries import Forgeries, forgeries_of, in_batches, lock, next_revision, revise
+from apps.forgers.forgeries import Forgeries, forgeries_of, lock, next_revision, revise
 from apps.forgers.models import DocumentModel, Seizure, Separation, Series, Signature, is_forgery
+from apps.portal.batches import in_batches
 from intaglio.errors import BadInput
 from intaglio.lattice.mixture import LIKELY
 

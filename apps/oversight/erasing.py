@@ -1,7 +1,7 @@
 """Destroying a case and all that was derived from it. What stays is a tombstone, and a trail that still verifies."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import cache, partial
 from typing import Any
@@ -24,10 +24,10 @@ from apps.documents import files
 from apps.documents.models import StoredFile
 from apps.oversight import ledger
 from apps.oversight.models import Erasure
+from apps.portal.batches import in_batches
 from apps.portal.parts import parts
 from apps.portal.search import fold, is_searchable, search
 
-BATCH = 500
 FINISHED_WITHIN = timedelta(days=30)
 
 
@@ -63,7 +63,7 @@ def erase(erasure: Erasure) -> None:
     erasure.save()
 
     forget_details_of(case.pk)
-    for batch in _batches(erasure.erased_searches):
+    for batch in in_batches(erasure.erased_searches):
         Details.objects.filter(pk__in=batch).delete()
     record(erasure.decided_by, "erased", erasure, ground=erasure.ground, files=erasure.erased_files)
     for source in pictures:  # Now too, since after a crash nothing would name them.
@@ -76,7 +76,7 @@ def finish_erasures() -> None:
     done = Erasure.objects.filter(state=Erasure.State.DONE, decided_at__gt=timezone.now() - FINISHED_WITHIN)
     for erasure in done.defer("erased_files", "erased_searches"):
         if not ledger.has_erasure(erasure.case_id):
-            for batch in _batches(erasure.erased_files):
+            for batch in in_batches(erasure.erased_files):
                 with transaction.atomic():
                     for file in StoredFile.objects.select_for_update().filter(
                         pk__in=batch, erased_at__isnull=False
@@ -125,7 +125,7 @@ def _file_fields(model: type[Model]) -> list[str]:
 def _files_of(doomed: Collector) -> Iterator[str]:
     for model, rows in doomed.data.items():
         if fields := _file_fields(model):
-            for batch in _batches(row.pk for row in rows):
+            for batch in in_batches(row.pk for row in rows):
                 for hashes in model._default_manager.filter(pk__in=batch).values_list(*fields):
                     yield from filter(None, hashes)
 
@@ -133,7 +133,7 @@ def _files_of(doomed: Collector) -> Iterator[str]:
 def _unused(hashes: set[str]) -> Iterator[StoredFile]:
     """Of these files, those that no other case and no reference material points at."""
     users = [(model, field) for model in apps.get_models() for field in _file_fields(model)]
-    for batch in _batches(sorted(hashes)):
+    for batch in in_batches(sorted(hashes)):
         unused = StoredFile.objects.select_for_update().filter(erased_at=None).in_bulk(batch)
         for model, field in users:
             for used in (
@@ -186,8 +186,3 @@ def _clear_traces(erasure: Erasure, pictures: list[str]) -> None:
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:  # The write-ahead log still holds the old pages.
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-
-def _batches(items: Iterable[Any]) -> Iterator[list[Any]]:
-    items = list(items)
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
