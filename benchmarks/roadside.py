@@ -47,9 +47,9 @@ def build(folder: Path, size: int) -> None:
     from apps.analyses import queue
     from apps.analyses.models import Analysis
     from apps.cases.models import Case, Exhibit
-    from apps.forgers import analysing, document_models
-    from apps.forgers.forgeries import marks_from, next_revision
     from apps.forgers.models import Seizure, Signature
+    from apps.forgers.services import analysing, document_models
+    from apps.forgers.services.forgeries import marks_from, next_revision
 
     call_command("migrate", verbosity=0)
     unit = Unit.objects.create(name="Made up")

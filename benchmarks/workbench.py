@@ -103,8 +103,8 @@ def enrol(world: Any, data: Path, count: int) -> None:
 
     from apps.cases.services import open_case
     from apps.documents import files
-    from apps.writers import collection, services
     from apps.writers.models import Sample
+    from apps.writers.services import collection, intake
     from intaglio import handwriting
     from intaglio.handwriting.ink import has_ink
 
@@ -116,8 +116,8 @@ def enrol(world: Any, data: Path, count: int) -> None:
         return [(str(nist["character"][row]), handwriting.describe(nist["images"][row])) for row in inked]
 
     def add(user: Any, case: Any, kind: str, own: list[tuple[str, bytes]]) -> None:
-        writer = services.add_writer(user, case, kind=kind, enrolled=kind == "known")
-        page = services.add_page(services.add_writing(user, writer, title="Form"), recorded=None, stated=None)
+        writer = intake.add_writer(user, case, kind=kind, enrolled=kind == "known")
+        page = intake.add_page(intake.add_writing(user, writer, title="Form"), recorded=None, stated=None)
         place = {"writer": writer, "page": page, "file": file, "cut_by": user}
         saved = Sample.objects.bulk_create(Sample(character=c, features=record, **place) for c, record in own)
         collection.note_change([writer.pk], [sample.pk for sample in saved])
@@ -139,8 +139,8 @@ def enrol(world: Any, data: Path, count: int) -> None:
 def search(data: Path, count: int) -> None:
     with installation() as world:
         from apps.analyses.models import Analysis
-        from apps.writers import collection, samples
         from apps.writers.models import Sample, Writer
+        from apps.writers.services import collection, samples
         from intaglio.handwriting import VoteGallery
         from tests.world import pages, work
 
@@ -187,7 +187,7 @@ def page() -> None:
     with installation() as world, tempfile.NamedTemporaryFile(suffix=".jpg") as scan:
         from django.core.files.uploadedfile import SimpleUploadedFile
 
-        from apps.writers import services
+        from apps.writers.services import intake
         from intaglio.handwriting import made_up
         from tests.world import api, body
 
@@ -200,7 +200,7 @@ def page() -> None:
 
         apart(write)
         upload = SimpleUploadedFile("a4.jpg", Path(scan.name).read_bytes())
-        added = services.add_handwriting(world.examiner, world.case, kind="known", files=[upload])
+        added = intake.add_handwriting(world.examiner, world.case, kind="known", files=[upload])
         client, url = api(world.examiner), f"/api{added.row.get_absolute_url()}"
 
         def get(part: str) -> bytes:

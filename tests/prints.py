@@ -3,8 +3,8 @@
 from functools import cache
 
 from apps.analyses import queue
-from apps.fingerprints import networks
 from apps.fingerprints.models import PLACES, Alteration
+from apps.fingerprints.services import networks
 from intaglio.fingerprints import made_up_print, screen
 from tests.world import picture
 

@@ -2,8 +2,8 @@
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from apps.forgers import document_models
 from apps.forgers.models import DocumentModel, Seizure
+from apps.forgers.services import document_models
 from tests.world import api
 
 ONE, TWO, THREE = "11010010110", "00101101011", "10111000001"

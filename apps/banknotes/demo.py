@@ -8,8 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.accounts.models import User
 from apps.analyses.demonstration import Demonstration
-from apps.banknotes import notes, scans, sets, verdicts
 from apps.banknotes.models import Banknote, BanknoteScan, BanknoteSet
+from apps.banknotes.services import notes, scans, sets, verdicts
 from apps.cases import access, examinations
 from apps.cases.models import Case, Standing
 from apps.cases.services import add_exhibit, open_case

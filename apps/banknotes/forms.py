@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from apps.banknotes import likeness, scans
 from apps.banknotes.models import Banknote, BanknoteScan, BanknoteSet
+from apps.banknotes.services import likeness, scans
 from apps.cases.models import Exhibit
 from apps.portal.forms import FilesField, Form
 from intaglio import banknotes

@@ -8,8 +8,8 @@ from apps.analyses.demonstration import Demonstration
 from apps.cases import examinations
 from apps.cases import services as cases
 from apps.cases.models import Case
-from apps.fingerprints import networks, services
 from apps.fingerprints.models import PLACES, PrintModel
+from apps.fingerprints.services import intake, networks
 from intaglio import fingerprints, images
 from intaglio.tables import write_csv
 
@@ -26,7 +26,7 @@ def populate(demo: Demonstration) -> None:
     )
     _first_traveller(demo, case)
     _second_traveller(demo, case)
-    services.add_print(
+    intake.add_print(
         demo.examiner,
         case,
         file=_print("earlier record.png", 43, "left", "thumb", "central_rotation"),
@@ -34,7 +34,7 @@ def populate(demo: Demonstration) -> None:
         finger="thumb",
         dpi=1200,
     )
-    services.add_print(demo.examiner, case, file=_file("empty box.png", np.full((400, 360), 250, np.uint8)))
+    intake.add_print(demo.examiner, case, file=_file("empty box.png", np.full((400, 360), 250, np.uint8)))
     request = examinations.request_examination(
         demo.officer,
         case,
@@ -64,7 +64,7 @@ def _first_traveller(demo: Demonstration, case: Case) -> None:
         for place in PLACES
     ]
     person = cases.add_person(demo.officer, case, name="Invented Traveller 1", category="suspect")
-    services.add_sheet(demo.examiner, case, files=files, person=person)
+    intake.add_sheet(demo.examiner, case, files=files, person=person)
 
 
 def _second_traveller(demo: Demonstration, case: Case) -> None:
@@ -77,7 +77,7 @@ def _second_traveller(demo: Demonstration, case: Case) -> None:
     greys["left", "little"] = greys["left", "little"][170:250, 140:220]
     files = [_file("{} {}.png".format(*place), grey) for place, grey in greys.items()]
     person = cases.add_person(demo.officer, case, name="Invented Traveller 2", category="suspect")
-    services.add_sheet(demo.examiner, case, files=files, person=person)
+    intake.add_sheet(demo.examiner, case, files=files, person=person)
 
 
 def _validation(demo: Demonstration, model: PrintModel) -> None:

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cases.models import Person
 from apps.documents.models import Document
 from apps.fingerprints.models import Finger, Hand, PrintModel, PrintResult, PrintValidation
-from apps.fingerprints.services import place_in_name
+from apps.fingerprints.services.intake import place_in_name
 from apps.portal.forms import FilesField, Form
 
 FORMATS = _("PNG, BMP, TIFF, JPEG or WSQ, with one upright fingertip in each file.")

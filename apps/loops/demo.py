@@ -5,11 +5,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from apps.analyses.demonstration import Demonstration
 from apps.cases.models import Case
 from apps.cases.services import open_case
-from apps.loops import backgrounds, importing, measuring, ratios, sets
 from apps.loops.models import Loop, LoopSet
+from apps.loops.services import backgrounds, importing, measuring, ratios, sets
 from apps.writers.models import Writer
-from apps.writers.ready_cut import add_crops
-from apps.writers.services import add_writer
+from apps.writers.services.intake import add_writer
+from apps.writers.services.ready_cut import add_crops
 from intaglio import images
 from intaglio.handwriting import made_up
 

@@ -7,12 +7,12 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Case, Person
-from apps.loops import backgrounds, measuring, ratios, scale
 from apps.loops.models import Background, LoopSet
+from apps.loops.services import backgrounds, measuring, ratios, scale
 from apps.portal.dispatch import LARGEST_ID
 from apps.portal.forms import FilesField, Form
 from apps.writers.models import Shortlisting, Writer, code_of
-from apps.writers.samples import split_characters
+from apps.writers.services.samples import split_characters
 from intaglio.errors import BadInput
 from intaglio.loops.limits import HARMONICS, MOST_HARMONICS, MOST_SAMPLES, WIDEST_GAP
 from intaglio.loops.resolution import LEAST_DPI, MOST_DPI

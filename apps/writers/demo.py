@@ -9,8 +9,8 @@ from apps.accounts.models import User
 from apps.analyses.demonstration import Demonstration
 from apps.cases import examinations
 from apps.cases.services import add_person, open_case
-from apps.writers import allographs, comparison, identification, samples, services
 from apps.writers.models import Allograph, Page, Writer
+from apps.writers.services import allographs, comparison, identification, intake, samples
 from intaglio import images
 from intaglio.handwriting import made_up
 from intaglio.handwriting.cutting import Box, Grey
@@ -47,12 +47,12 @@ def populate(demo: Demonstration) -> None:
     )
     examinations.assign(demo.supervisor, request, examiner=examiner)
 
-    questioned = services.add_writer(examiner, case, kind="unknown", name="Writer of the anonymous letter")
+    questioned = intake.add_writer(examiner, case, kind="unknown", name="Writer of the anonymous letter")
     found = {"origin": "found", "pen": "Ballpoint"}
     _page(examiner, questioned, AUTHOR, LETTER, 10, types, title="Anonymous letter", ruled=True, **found)
     _page(examiner, questioned, AUTHOR, NOTE, 11, None, title="Second note, not yet cut", ruled=True, **found)
     person = add_person(demo.officer, case, name=f"Invented Writer {AUTHOR}", category="suspect")
-    suspect = services.add_writer(examiner, case, kind="known", person=person, enrolled=True)
+    suspect = intake.add_writer(examiner, case, kind="known", person=person, enrolled=True)
 
     volunteers = open_case(examiner, title="Reference writing by invented volunteers", summary="Made up.")
     enrolled = []
@@ -60,7 +60,7 @@ def populate(demo: Demonstration) -> None:
         writer = suspect
         if hand != AUTHOR:
             name = f"Invented Writer {hand}"
-            writer = services.add_writer(examiner, volunteers, kind="known", name=name, enrolled=True)
+            writer = intake.add_writer(examiner, volunteers, kind="known", name=name, enrolled=True)
         for number, text in enumerate(EXERCISES):
             title = f"Dictation {number + 1} of Invented Writer {hand}"
             _page(
@@ -96,7 +96,7 @@ def _page(
     written = made_up.write(hand, text, seed=seed, ruled=ruled)
     scan = SimpleUploadedFile(f"made-up-{hand}-{seed}.png", images.png(written.pixels, written.dpi))
     written_on = date(2026, 1, 12) + timedelta(days=3 * hand + 21 * seed)
-    page = services.add_scans(
+    page = intake.add_scans(
         user, writer, files=[scan], written_on=written_on, generation="original", surface="Paper", **details
     ).row
     assert isinstance(page, Page)

@@ -6,7 +6,7 @@ from apps.cases.models import Exhibit, Person
 from apps.portal.dispatch import LARGEST_ID
 from apps.portal.forms import FilesField, Form
 from apps.portal.pages import LAST_PAGE
-from apps.writers.findings import CHARACTER_SETS, METHODS
+from apps.writers.findings.searches import CHARACTER_SETS, METHODS
 from apps.writers.models import Allograph, ComparisonChart, Sample, Writer, Writing
 
 CONDITIONS = ("written_on", "origin", "generation", "pen", "surface", "disguise_suspected", "light_ink")

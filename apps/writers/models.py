@@ -166,7 +166,7 @@ class Page(LaboratoryContent):
 
 
 class Sample(LaboratoryContent):
-    """A crop with its label. `apps.writers.crops.pixels_of` gives its pixels."""
+    """A crop with its label. `apps.writers.services.crops.pixels_of` gives its pixels."""
 
     class Kind(models.TextChoices):
         CHARACTER = "character", _("Character")

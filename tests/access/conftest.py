@@ -7,13 +7,13 @@ import pytest
 from django.db import transaction
 from django.test import override_settings
 
-from apps.banknotes import notes
+from apps.banknotes.services import notes
 from apps.cases import examinations, services
 from apps.documents.models import StoredFile
-from apps.fingerprints import decisions
-from apps.loops import importing
+from apps.fingerprints.services import decisions
+from apps.loops.services import importing
 from apps.reports import drafting
-from apps.writers import comparison, identification
+from apps.writers.services import comparison, identification
 from tests.access.routes import MODULES
 from tests.access.who import PUBLIC
 from tests.apps.loops.invented import STATED, table, table_rows

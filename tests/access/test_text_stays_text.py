@@ -12,8 +12,8 @@ from django.db import models
 
 from apps.analyses.findings import kind_of
 from apps.analyses.models import Analysis
-from apps.banknotes import sets
-from apps.forgers import analysing
+from apps.banknotes.services import sets
+from apps.forgers.services import analysing
 from apps.gate import Gated
 from apps.portal.parts import Endpoint, Reading, parts
 from apps.reports import drafting, sections

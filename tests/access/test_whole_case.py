@@ -16,7 +16,7 @@ from apps.documents import files
 from apps.documents.models import StoredFile
 from apps.oversight import disclosing, integrity, ledger, retention
 from apps.reports import drafting, review, sections
-from apps.writers import crops
+from apps.writers.services import crops
 from intaglio.disclosure.verification import verify
 from tests.reporting import pdf_text
 from tests.world import SECRET, STRANGER, whole_database

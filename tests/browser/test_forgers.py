@@ -5,7 +5,7 @@ import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
-from apps.forgers import demo_licence
+from apps.forgers.demo import licence
 from tests.browser.driving import sign_in, usability_faults
 
 pytestmark = pytest.mark.browser
@@ -81,7 +81,7 @@ def test_a_document_that_passes_is_never_called_genuine(visit):
     thumb.tap("Make the remaining checks")
     while not page.get_by_role("button", name="Test").count():
         thumb.tap("Passes")
-    page.get_by_role("textbox").fill("\n".join(demo_licence.zone()).replace("900131", "900130"))
+    page.get_by_role("textbox").fill("\n".join(licence.zone()).replace("900131", "900130"))
     thumb.tap("Test")
     expect(page.get_by_text("The check digit of the date of birth")).to_be_visible()
     assert usability_faults(page) == []
@@ -101,7 +101,7 @@ def test_a_double_tap_a_lost_page_and_a_dropped_connection_lose_and_repeat_nothi
     number = uuid4().hex
     page.get_by_role("textbox", name="Document number").fill(number)
     page.locator("#camera").set_input_files(
-        {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": demo_licence.back()}
+        {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": licence.back()}
     )
     page.evaluate(
         "import('/static/js/forgers/drafts.js').then(drafts => drafts.addressesWithDrafts(''))"

@@ -8,10 +8,12 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.analyses.findings import Kind, Offers
 from apps.analyses.models import Analysis
-from apps.banknotes import forms, likeness, links, notes, showing, verdicts
+from apps.banknotes import forms
 from apps.banknotes.findings.links import present_clusters, serial_offers
 from apps.banknotes.findings.verdicts import present
 from apps.banknotes.models import Banknote, BanknoteVerdict
+from apps.banknotes.services import likeness, links, notes, verdicts
+from apps.banknotes.showing import pages
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit
 from apps.documents.models import Document
@@ -152,7 +154,7 @@ JUDGING = [
         service=verdicts.judge_region,
         offered=lambda user, note: note.scan_id is not None,
         template="banknotes/mark.html",
-        context=showing.marking_a_note,
+        context=pages.marking_a_note,
         button="main",
     ),
     Action(
@@ -212,7 +214,7 @@ VERDICTS = [
         ordering="pk",
         roles=LABORATORY,
         template="banknotes/verdict.html",
-        context=showing.verdict_page,
+        context=pages.verdict_page,
     ),
     Action(
         on=BanknoteVerdict,
@@ -226,7 +228,7 @@ VERDICTS = [
         on=BanknoteVerdict,
         slug="picture/<slug:name>",
         title=_("A picture of the verdict"),
-        read=showing.verdict_picture,
+        read=pages.verdict_picture,
         logged="",
     ),
     Reading(
@@ -260,7 +262,7 @@ VERDICTS = [
         is_stale=verdicts.is_stale,
         on_done=verdicts.keep_verdicts,
         template="banknotes/bundle.html",
-        context=showing.bundle_links,
+        context=pages.bundle_links,
     ),
 ]
 

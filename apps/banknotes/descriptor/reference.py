@@ -5,9 +5,11 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.analyses.findings import Kind
 from apps.analyses.models import Analysis
-from apps.banknotes import forms, scans, sets, showing
+from apps.banknotes import forms
 from apps.banknotes.findings import comparison, exploration
 from apps.banknotes.models import BanknoteScan, BanknoteSet
+from apps.banknotes.services import scans, sets
+from apps.banknotes.showing import pages
 from apps.gate import EXAMINERS, LABORATORY
 from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource
 
@@ -64,7 +66,7 @@ SETS = [
         ),
         empty=_("Import a table of measurements, or start a set from your own scans."),
         template="banknotes/set.html",
-        context=showing.set_page,
+        context=pages.set_page,
     ),
     Action(
         on=BanknoteSet,
@@ -173,7 +175,7 @@ SCANS = [
         filters=("reference", "forged"),
         roles=LABORATORY,
         template="banknotes/scan.html",
-        context=showing.scan_picture,
+        context=pages.scan_picture,
     ),
     Action(
         on=BanknoteSet,
@@ -199,7 +201,7 @@ SCANS = [
         service=scans.mark,
         offered=_may_change,
         template="banknotes/mark.html",
-        context=showing.scan_picture,
+        context=pages.scan_picture,
         button="main",
     ),
     Action(

@@ -11,9 +11,9 @@ from django.utils.translation import ngettext
 
 from apps.analyses.findings import Block, Finding, Offer, Table, Text
 from apps.analyses.models import Analysis
-from apps.banknotes import links
 from apps.banknotes.findings.wording import UNDEFINED, number
 from apps.banknotes.models import Banknote
+from apps.banknotes.services import links
 from apps.cases.models import Case
 
 LISTED = 100

@@ -24,7 +24,7 @@ from apps.banknotes.findings.wording import (
     track_record,
 )
 from apps.banknotes.models import BanknoteSet
-from apps.banknotes.verdicts import reference_of
+from apps.banknotes.services.verdicts import reference_of
 from apps.documents import services as documents
 from apps.documents.models import Document
 from intaglio import banknotes

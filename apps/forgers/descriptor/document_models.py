@@ -7,9 +7,11 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.audit.trail import amend
-from apps.forgers import document_models, forms, importing, roadside, statistics
-from apps.forgers.forgeries import forgeries_of
+from apps.forgers import forms
 from apps.forgers.models import Check, DocumentModel, SignatureImport
+from apps.forgers.services import document_models, importing, roadside
+from apps.forgers.services.forgeries import forgeries_of
+from apps.forgers.showing import statistics
 from apps.gate import CASEWORKERS, EXAMINERS, LABORATORY, Right
 from apps.portal.parts import Action, MenuItem, Reading, Resource
 

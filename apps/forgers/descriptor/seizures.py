@@ -9,8 +9,10 @@ from apps.analyses.findings import Offers
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit
 from apps.documents.models import Document
-from apps.forgers import answers, findings, forms, roadside, seizures
+from apps.forgers import forms
+from apps.forgers.findings import studies
 from apps.forgers.models import Check, DocumentModel, Seizure, Verdict
+from apps.forgers.services import answers, roadside, seizures
 from apps.gate import CASEWORKERS, EXAMINERS, Right, Role
 from apps.portal.language import language_of_record
 from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
@@ -203,6 +205,6 @@ PARTS = [
         roles=EXAMINERS,
         order=25,
     ),
-    Offers(findings.offers),
+    Offers(studies.offers),
     BeforeErasure(seizures.erase),
 ]

@@ -5,8 +5,10 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.forgers import answers, dossiers, forms, seizures, series
+from apps.forgers import forms
 from apps.forgers.models import DocumentModel, Series, Signature, is_forgery
+from apps.forgers.services import answers, seizures, series
+from apps.forgers.showing import dossiers
 from apps.gate import LABORATORY
 from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource
 

@@ -3,8 +3,11 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.analyses.findings import Kind
-from apps.forgers import analysing, explorer, findings, forms, statistics
+from apps.forgers import forms
+from apps.forgers.findings import studies
 from apps.forgers.models import DocumentModel
+from apps.forgers.services import analysing
+from apps.forgers.showing import explorer, statistics
 from apps.portal.parts import Action, Reading
 
 PARTS = [
@@ -68,27 +71,27 @@ PARTS = [
     ),
     Kind(
         method=analysing.CHECKLIST,
-        present=findings.checklist,
+        present=studies.checklist,
         is_stale=analysing.is_stale,
         on_done=analysing.keep_checklist,
     ),
     Kind(
         method=analysing.SERIES,
-        present=findings.series,
+        present=studies.series,
         is_stale=analysing.is_stale,
         on_done=analysing.keep_series,
         queue="long",
     ),
     Kind(
         method=analysing.CONCEPTS,
-        present=findings.concepts,
+        present=studies.concepts,
         is_stale=analysing.is_stale,
         queue="long",
         template="forgers/to_lattice.html",
     ),
     Kind(
         method=analysing.IMPLICATIONS,
-        present=findings.implications,
+        present=studies.implications,
         is_stale=analysing.is_stale,
         queue="long",
     ),

@@ -7,8 +7,8 @@ from django import template
 from django.utils.html import format_html
 
 from apps.analyses.models import Analysis
-from apps.forgers.analysing import TITLES
 from apps.forgers.models import BREADTH, MARKS, Check, DocumentModel, Side, Specimen
+from apps.forgers.services.analysing import TITLES
 
 register = template.Library()
 MARGIN, SHAPE, PIN = 1.25, 1.5, 26

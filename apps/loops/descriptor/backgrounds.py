@@ -4,14 +4,11 @@ from apps.analyses.findings import Kind
 from apps.analyses.models import Analysis
 from apps.cases.erasure import BeforeErasure
 from apps.gate import EXAMINERS, LABORATORY, SUPERVISORS, Right
-from apps.loops import (
-    backgrounds,
-    forms,
-    scale,
-    showing,
-    validation,
-)
+from apps.loops import forms
+from apps.loops.findings import validation
 from apps.loops.models import Background
+from apps.loops.services import backgrounds, scale
+from apps.loops.showing import pages
 from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource
 
 BACKGROUNDS = [
@@ -62,7 +59,7 @@ BACKGROUNDS = [
             "There is none yet. Build one from eight or more enrolled writers, or import a table of loops."
         ),
         template="loops/background.html",
-        context=showing.background_page,
+        context=pages.background_page,
     ),
     Action(
         on=Background,
@@ -111,7 +108,7 @@ BACKGROUNDS = [
         offered=lambda user, background: background.state != Background.State.RETIRED,
     ),
     Reading(
-        on=Background, slug="progress", title=_("Progress"), read=showing.background_progress, button="none"
+        on=Background, slug="progress", title=_("Progress"), read=pages.background_progress, button="none"
     ),
     Listing(
         on=Background,
@@ -134,7 +131,7 @@ BACKGROUNDS = [
         slug="verbal-scale",
         title=_("Verbal scale"),
         roles=LABORATORY,
-        read=showing.scale_page,
+        read=pages.scale_page,
         template="loops/scale.html",
     ),
     Action(

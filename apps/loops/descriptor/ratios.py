@@ -4,15 +4,11 @@ from apps.analyses.findings import Kind
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case
 from apps.gate import LABORATORY, Right
-from apps.loops import (
-    evidence,
-    findings,
-    forms,
-    ratios,
-    showing,
-    uploads,
-)
+from apps.loops import forms
+from apps.loops.findings import weight
 from apps.loops.models import LikelihoodRatio
+from apps.loops.services import evidence, ratios, uploads
+from apps.loops.showing import pages
 from apps.portal.parts import Action, Listing, Reading, Resource
 
 WEIGH = _("Weigh the loops")
@@ -36,7 +32,7 @@ RATIOS = [
         roles=LABORATORY,
         empty=_("Ask for a likelihood ratio from a case's Examine menu."),
         template="loops/ratio.html",
-        context=showing.ratio_page,
+        context=pages.ratio_page,
     ),
     Action(
         on=Case,
@@ -88,7 +84,7 @@ RATIOS = [
         on=LikelihoodRatio,
         slug="progress",
         title=_("Progress"),
-        read=showing.ratio_progress,
+        read=pages.ratio_progress,
         button="none",
         logged="",
     ),
@@ -103,7 +99,7 @@ RATIOS = [
     ),
     Kind(
         method="loops.evaluate",
-        present=findings.present,
+        present=weight.present,
         is_stale=evidence.has_changed,
         on_done=ratios.note_answer,
     ),

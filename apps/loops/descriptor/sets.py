@@ -3,17 +3,11 @@ from django.utils.translation import gettext_lazy as _
 from apps.analyses.findings import Kind
 from apps.cases.models import Case
 from apps.gate import LABORATORY, Right
-from apps.loops import (
-    forms,
-    importing,
-    measurement,
-    measuring,
-    overlays,
-    ratios,
-    sets,
-    showing,
-)
+from apps.loops import forms
+from apps.loops.findings import measurement, overlays
 from apps.loops.models import Loop, LoopSet
+from apps.loops.services import importing, measuring, ratios, sets
+from apps.loops.showing import pages
 from apps.portal.parts import Action, Listing, Reading, Resource
 from apps.writers.models import Writer
 
@@ -34,7 +28,7 @@ SETS = [
         roles=LABORATORY,
         empty=_("Loops are measured from a writer's page, or imported from a case's Examine menu."),
         template="loops/set.html",
-        context=showing.set_page,
+        context=pages.set_page,
     ),
     Action(
         on=Writer,
@@ -74,7 +68,7 @@ SETS = [
         at_once=True,
         button="main",
     ),
-    Reading(on=LoopSet, slug="summary", title=_("Counts and size"), read=showing.set_summary, button="none"),
+    Reading(on=LoopSet, slug="summary", title=_("Counts and size"), read=pages.set_summary, button="none"),
     Reading(
         on=LoopSet,
         slug="table",
@@ -125,7 +119,7 @@ LOOPS = [
         ordering="pk",
         roles=LABORATORY,
         template="loops/loop.html",
-        context=showing.loop_shape,
+        context=pages.loop_shape,
     ),
     Reading(
         on=Loop,
@@ -135,7 +129,7 @@ LOOPS = [
         button="none",
         logged="",
     ),
-    Reading(on=Loop, slug="shape", title=_("Amplitudes and phases"), read=showing.loop_shape, button="none"),
+    Reading(on=Loop, slug="shape", title=_("Amplitudes and phases"), read=pages.loop_shape, button="none"),
     Action(
         on=Loop,
         slug="leave-out",

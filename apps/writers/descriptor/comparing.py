@@ -7,9 +7,11 @@ from apps.analyses.models import Analysis
 from apps.cases.models import Case
 from apps.gate import EXAMINERS, LABORATORY
 from apps.portal.parts import Action, Listing, Reading, Resource
-from apps.writers import candidates, collection, comparison, findings, forms, identification
+from apps.writers import forms
 from apps.writers.descriptor.cutting import QUIET
+from apps.writers.findings import candidates, searches
 from apps.writers.models import ComparisonChart, Writer
+from apps.writers.services import collection, comparison, identification
 
 IDENTIFICATION = [
     Action(
@@ -24,7 +26,7 @@ IDENTIFICATION = [
     ),
     Kind(
         method=identification.IDENTIFICATION,
-        present=findings.identification,
+        present=searches.identification,
         is_stale=identification.is_stale,
         on_done=identification.note_shortlist,
         template="writers/candidates.html",
@@ -66,7 +68,7 @@ IDENTIFICATION = [
     ),
     Kind(
         method=identification.VALIDATION,
-        present=findings.validation,
+        present=searches.validation,
         is_stale=collection.has_changed_since,
         queue="long",
         reportable=False,

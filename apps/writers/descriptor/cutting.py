@@ -7,8 +7,10 @@ from django.utils.translation import gettext_lazy as _
 from apps.cases.models import Case
 from apps.gate import LABORATORY, Right
 from apps.portal.parts import Action, Reading, Resource
-from apps.writers import browsing, crops, forms, samples, scans, services, workbench
+from apps.writers import forms
 from apps.writers.models import Page, Sample
+from apps.writers.services import crops, intake, samples, scans
+from apps.writers.showing import browsing, workbench
 
 QUIET: dict[str, Any] = {"button": "none", "logged": ""}
 """For what a page fetches by itself: the opening of that page is on record already."""
@@ -50,7 +52,7 @@ PARTS = [
             "Sizes in millimetres rest on it. On a scan with a ruler, the workbench's ruler can measure it."
         ),
         form=forms.ResolutionForm,
-        service=services.set_resolution,
+        service=intake.set_resolution,
     ),
     Resource(
         model=Sample,

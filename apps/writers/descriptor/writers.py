@@ -6,8 +6,10 @@ from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit, Person
 from apps.gate import EXAMINERS, LABORATORY, Right
 from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
-from apps.writers import allographs, browsing, collection, forms, ready_cut, services
+from apps.writers import forms
 from apps.writers.models import Allograph, Writer, Writing
+from apps.writers.services import allographs, collection, intake, ready_cut
+from apps.writers.showing import browsing
 
 CODE = ("code", _("code"))
 
@@ -33,7 +35,7 @@ WRITERS = [
         ),
         right=Right.EXAMINE,
         form=forms.HandwritingForm,
-        service=services.add_handwriting,
+        service=intake.add_handwriting,
         button="examine",
     ),
     Action(
@@ -49,9 +51,7 @@ WRITERS = [
         service=ready_cut.import_crops,
         button="examine",
     ),
-    Action(
-        on=Writer, slug="add-scans", title=_("Add scans"), form=forms.ScansForm, service=services.add_scans
-    ),
+    Action(on=Writer, slug="add-scans", title=_("Add scans"), form=forms.ScansForm, service=intake.add_scans),
     Action(
         on=Writer,
         slug="add-crops",
@@ -66,7 +66,7 @@ WRITERS = [
         slug="edit",
         title=_("Edit"),
         form=forms.WriterForm,
-        service=services.change_writer,
+        service=intake.change_writer,
         edits=True,
         button="more",
     ),
@@ -78,7 +78,7 @@ WRITERS = [
             "Examiners of other cases can then search and see this writer's single characters, under the code "
             "and with a recorded reason. They see no name, page, word or signature."
         ),
-        service=services.enrol,
+        service=intake.enrol,
         offered=lambda user, writer: writer.is_known and not writer.enrolled,
     ),
     Action(
@@ -86,7 +86,7 @@ WRITERS = [
         slug="withdraw",
         title=_("Withdraw from the reference collection"),
         intro=_("Other cases then no longer search or see this writer's characters."),
-        service=services.withdraw,
+        service=intake.withdraw,
         offered=lambda user, writer: writer.enrolled,
         button="more",
     ),
@@ -126,7 +126,7 @@ DOCUMENTS = [
         title=_("Edit"),
         intro=_("Naming another writer moves the document there, with its samples."),
         form=forms.WritingForm,
-        service=services.change_writing,
+        service=intake.change_writing,
         edits=True,
     ),
     Panel(on=Writing, template="writers/pages.html", context=browsing.pages_of),

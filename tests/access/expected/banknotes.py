@@ -1,5 +1,5 @@
-from apps.banknotes import notes, scans, sets, verdicts
 from apps.banknotes.models import BanknoteVerdict
+from apps.banknotes.services import notes, scans, sets, verdicts
 from tests.access.who import ANY_CASEWORKER, ANY_EXAMINER, ANY_LABORATORY, EXAMINER, ITS_LABORATORY, THE_CASE
 from tests.banknotes import FORGED, reference_table, scan, table
 from tests.world import SECRET

@@ -1,5 +1,5 @@
 from apps.analyses import queue
-from apps.fingerprints import services
+from apps.fingerprints.services import intake
 from tests.access.who import ANY_LABORATORY, ANY_SUPERVISOR, EXAMINER, ITS_LABORATORY
 from tests.prints import accepted_model, print_file
 from tests.world import SECRET
@@ -7,7 +7,7 @@ from tests.world import SECRET
 
 def build(world):
     model = accepted_model(world)
-    print_set = services.add_print(world.examiner, world.case, file=print_file(name=f"{SECRET}.png"))
+    print_set = intake.add_print(world.examiner, world.case, file=print_file(name=f"{SECRET}.png"))
     queue.run(print_set.screening_id)
     return {
         "printmodel": model,

@@ -1,6 +1,6 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from apps.forgers import document_models, importing
+from apps.forgers.services import document_models, importing
 from tests.access.who import ANY_CASEWORKER, ANY_EXAMINER, ANY_LABORATORY, EXAMINER, THE_CASE
 from tests.seizing import ONE, define, seize
 from tests.world import SECRET, picture

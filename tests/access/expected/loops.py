@@ -1,4 +1,4 @@
-from apps.loops import ratios
+from apps.loops.services import ratios
 from tests.access.who import ANY_EXAMINER, ANY_LABORATORY, ANY_SUPERVISOR, EXAMINER, ITS_LABORATORY
 from tests.apps.loops.invented import imported_background, imported_set, table_rows
 from tests.world import SECRET

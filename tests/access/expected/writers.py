@@ -1,4 +1,4 @@
-from apps.writers import allographs, comparison, identification
+from apps.writers.services import allographs, comparison, identification
 from tests.access.who import ANY_EXAMINER, ANY_LABORATORY, EXAMINER, ITS_LABORATORY
 from tests.handwriting import add_page, add_writer
 from tests.world import SECRET

@@ -4,7 +4,7 @@ import pytest
 from apps.accounts.models import Notification
 from apps.analyses.findings import offers_in
 from apps.analyses.models import Analysis
-from apps.banknotes import likeness
+from apps.banknotes.services import likeness
 from apps.cases.services import open_case
 from apps.oversight.erasing import erase
 from apps.reports.drafting import draft
@@ -100,7 +100,7 @@ def test_like_forgeries_link_cases_and_tell_both_owners_once(world, elsewhere):
 
 
 def test_only_the_latest_of_many_linked_cases_are_told(world, elsewhere, monkeypatch):
-    monkeypatch.setattr("apps.banknotes.links.MOST_TOLD", 1)
+    monkeypatch.setattr("apps.banknotes.services.links.MOST_TOLD", 1)
     import_set(api(world.examiner))
     latest = open_case(world.colleague, title="Latest")
     for user, case in ((world.outsider, elsewhere), (world.colleague, latest), (world.examiner, world.case)):

@@ -5,8 +5,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.analyses.models import Analysis
-from apps.banknotes import scans
 from apps.banknotes.models import BanknoteSet
+from apps.banknotes.services import scans
 from intaglio import banknotes
 from tests.banknotes import (
     FORGED,

@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.analyses.findings import offers_in
-from apps.banknotes import notes
 from apps.banknotes.findings.wording import percent
 from apps.banknotes.models import Banknote, BanknoteVerdict
+from apps.banknotes.services import notes
 from apps.documents.services import add_picture
 from intaglio import tables
 from tests.banknotes import (

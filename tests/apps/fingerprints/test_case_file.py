@@ -8,8 +8,8 @@ import pytest
 from apps.analyses.models import snapshot_of
 from apps.documents import files
 from apps.documents.models import StoredFile
-from apps.fingerprints import networks
 from apps.fingerprints.models import Fingerprint, PrintResult, PrintValidation
+from apps.fingerprints.services import networks
 from apps.oversight import disclosing
 from intaglio.disclosure.verification import verify
 from intaglio.fingerprints import shipped_model

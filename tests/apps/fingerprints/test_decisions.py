@@ -3,7 +3,7 @@ import pytest
 
 from apps.analyses.findings import Table, offers_in
 from apps.audit.models import Details
-from apps.fingerprints import wording
+from apps.fingerprints.findings import wording
 from apps.fingerprints.models import Fingerprint, PrintResult, PrintSet
 from intaglio.fingerprints import shipped_model
 from tests.prints import kind_found, print_file, ten

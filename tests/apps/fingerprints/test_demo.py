@@ -2,8 +2,9 @@ import sys
 
 from apps.analyses.demonstration import Demonstration
 from apps.analyses.models import Analysis
-from apps.fingerprints import demo, showing
+from apps.fingerprints import demo
 from apps.fingerprints.models import PrintSet, PrintValidation
+from apps.fingerprints.showing import pages as showing
 from tests.world import pages, work
 
 

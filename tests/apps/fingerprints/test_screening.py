@@ -13,8 +13,10 @@ from PIL import Image
 from apps.analyses.models import Analysis
 from apps.documents.models import Document
 from apps.documents.services import add_picture
-from apps.fingerprints import forms, services, wording
+from apps.fingerprints import forms
+from apps.fingerprints.findings import wording
 from apps.fingerprints.models import PLACES, Fingerprint, PrintSet, place_name
+from apps.fingerprints.services import intake
 from intaglio.fingerprints import shipped_model
 from tests.prints import drawn, kind_found, print_file, ten
 from tests.world import api, body, pages, picture, work
@@ -154,7 +156,7 @@ def test_print_taken_again_takes_the_place_and_the_earlier_one_stays(world, send
 
 
 def test_cancelled_screening_can_be_started_again(world, send, results):
-    print_set = services.add_print(world.examiner, world.case, file=print_file())
+    print_set = intake.add_print(world.examiner, world.case, file=print_file())
     assert print_set.state == "running"
     send(f"analyses/{print_set.screening_id}/cancel")
     page = pages(world.examiner).get(print_set.get_absolute_url()).text
@@ -198,7 +200,7 @@ def test_queries_do_not_grow_with_prints_or_sets(world, send):
     ],
 )
 def test_a_name_declares_a_finger_only_in_whole_and_unambiguous_words(name, place):
-    assert services.place_in_name(name) == place
+    assert intake.place_in_name(name) == place
 
 
 def test_each_field_of_a_sheet_is_labelled_as_the_finger_that_it_declares():

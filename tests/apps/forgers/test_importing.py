@@ -5,8 +5,8 @@ import pytest
 from django.db import transaction
 from hypothesis import given
 
-from apps.forgers import document_models
 from apps.forgers.models import DocumentModel, Signature
+from apps.forgers.services import document_models
 from tests.damage import damaged_json
 from tests.seizing import ONE, TWO, answer, get, load, post, refusal, seize, table, upload
 from tests.world import SECRET, api, body, picture, work

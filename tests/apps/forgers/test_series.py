@@ -10,8 +10,8 @@ from django.utils import timezone
 from apps.analyses.findings import offers_in
 from apps.analyses.models import Analysis
 from apps.audit.models import Entry
-from apps.forgers import forgeries
 from apps.forgers.models import Series, Signature
+from apps.forgers.services import forgeries
 from apps.oversight import disclosing, integrity, ledger
 from config.cli import main
 from tests.reporting import released_report

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from apps.cases.services import open_case
-from apps.loops import backgrounds
+from apps.loops.services import backgrounds
 from tests.apps.loops import invented
 from tests.world import SECRET
 

@@ -5,9 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.analyses import queue
 from apps.analyses.models import Analysis
-from apps.loops import backgrounds, importing
-from apps.writers import ready_cut
-from apps.writers.services import add_writer
+from apps.loops.services import backgrounds, importing
+from apps.writers.services import ready_cut
+from apps.writers.services.intake import add_writer
 from intaglio.tables import write_csv
 from tests.world import picture
 

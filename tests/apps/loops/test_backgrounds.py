@@ -3,9 +3,9 @@ import pytest
 from apps.analyses import services as analyses
 from apps.analyses.models import Analysis, snapshot_of
 from apps.documents import files
-from apps.loops import backgrounds, measuring, ratios, sets
 from apps.loops.models import Background
-from apps.writers.services import withdraw
+from apps.loops.services import backgrounds, measuring, ratios, sets
+from apps.writers.services.intake import withdraw
 from intaglio import loops
 from intaglio.errors import BadInput
 from tests.apps.loops import invented

@@ -1,7 +1,7 @@
 import pytest
 
-from apps.loops import backgrounds, importing, ratios
 from apps.loops.models import Background, LoopSet
+from apps.loops.services import backgrounds, importing, ratios
 from intaglio.errors import BadInput
 from tests.apps.loops.invented import COLUMNS, STATED, imported_background, imported_set, table, table_rows
 from tests.world import api

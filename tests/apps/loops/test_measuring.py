@@ -8,9 +8,9 @@ from django.test.utils import CaptureQueriesContext
 
 from apps.analyses.models import Analysis
 from apps.audit.models import Entry
-from apps.loops import measuring, sets
 from apps.loops.models import Loop
-from apps.writers import ready_cut, samples, services
+from apps.loops.services import measuring, sets
+from apps.writers.services import intake, ready_cut, samples
 from intaglio import loops
 from intaglio.errors import BadInput
 from tests.apps.loops.invented import crops, ring, weigh, writer
@@ -115,9 +115,9 @@ def test_size_follows_the_stated_resolution_and_an_implausible_one_is_flagged(wo
     assert [one["id"] for one in summary()["unsized_pages"]] == [page.pk]
     assert "State the resolution" in pages(world.examiner).get(loop_set.get_absolute_url()).text
     assert loops.read_loops(body(client.get(f"/api/loop-sets/{loop_set.pk}/table/")), "a.tsv").unit == "px"
-    services.set_resolution(world.examiner, page, pixels=200, millimetres=10)
+    intake.set_resolution(world.examiner, page, pixels=200, millimetres=10)
     assert (round(summary()["across"], 1), summary()["is_implausible"]) == (2, False)
-    services.set_resolution(world.examiner, page, dpi=25)
+    intake.set_resolution(world.examiner, page, dpi=25)
     assert summary()["is_implausible"]
 
 

@@ -12,12 +12,12 @@ from apps.audit.models import Entry
 from apps.cases.models import Membership
 from apps.cases.services import add_person
 from apps.documents.models import StoredFile
-from apps.loops import backgrounds, ratios, sets
 from apps.loops.models import Background, LikelihoodRatio, Loop
+from apps.loops.services import backgrounds, ratios, sets
 from apps.oversight import retention
-from apps.writers import samples
-from apps.writers import services as writers
 from apps.writers.models import Shortlisting
+from apps.writers.services import intake as writers
+from apps.writers.services import samples
 from intaglio import loops
 from intaglio.errors import BadInput
 from tests.apps.loops.invented import (

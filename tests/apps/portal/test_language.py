@@ -10,7 +10,7 @@ from apps.accounts.models import Notification
 from apps.analyses.models import Analysis
 from apps.cases.models import AccessRequest, ExaminationRequest
 from apps.documents.services import add_picture
-from apps.forgers import demo_licence
+from apps.forgers.demo import licence
 from apps.forgers.models import Check, Seizure
 from apps.portal.language import retold
 from intaglio import lattice
@@ -20,7 +20,7 @@ from tests.world import api, pages, picture, work
 
 SPANISH = "es-ES,es;q=0.9,en;q=0.5"
 CATALOGUE = polib.pofile(settings.LOCALE_PATHS[0] / "es" / "LC_MESSAGES" / "django.po")
-ZONE = "".join(demo_licence.zone())
+ZONE = "".join(licence.zone())
 
 
 @pytest.fixture(autouse=True)

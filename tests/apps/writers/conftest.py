@@ -1,14 +1,14 @@
 import pytest
 
 from apps.cases.services import open_case
-from apps.writers import services
+from apps.writers.services import intake
 from tests.handwriting import add_writer
 from tests.world import SECRET
 
 
 @pytest.fixture
 def writer(world):
-    return services.add_writer(world.examiner, world.case, kind="known")
+    return intake.add_writer(world.examiner, world.case, kind="known")
 
 
 @pytest.fixture

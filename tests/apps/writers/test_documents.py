@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from apps.cases.services import add_person
-from apps.writers import allographs, crops, ready_cut, services
 from apps.writers.models import Page, Sample, Writer
+from apps.writers.services import allographs, crops, intake, ready_cut
 from intaglio import tables
 from intaglio.errors import BadInput
 from intaglio.handwriting import made_up
@@ -56,7 +56,7 @@ def test_a_bad_or_repeated_file_does_not_stop_the_rest(world, writer):
         scan_of(WRITTEN, "again.png"),
         picture(),
     ]
-    outcome = services.add_scans(world.examiner, writer, files=uploads, one_document=True)
+    outcome = intake.add_scans(world.examiner, writer, files=uploads, one_document=True)
     assert [warning.split()[0] for warning in outcome.warnings] == ["broken.png", "again.png"]
     assert [(page.number, page.dpi_origin) for page in writer.writings.get().pages.all()] == [
         (1, "file"),
@@ -66,7 +66,7 @@ def test_a_bad_or_repeated_file_does_not_stop_the_rest(world, writer):
 
 def test_no_writer_is_left_behind_when_no_scan_can_be_read(world):
     with pytest.raises(BadInput, match="broken"):
-        services.add_handwriting(
+        intake.add_handwriting(
             world.examiner, world.case, kind="known", files=[SimpleUploadedFile("broken.png", b"no")]
         )
     assert not Writer.objects.exists()
@@ -90,7 +90,7 @@ def test_a_document_moves_to_another_writer_with_its_samples(world, writer, ques
 def test_light_ink_is_described_like_dark_ink(world, writer):
     dark = add_page(world.examiner, writer, 1)
     written = made_up.write(1, "Good dog 47", dpi=200)
-    page = services.add_scans(world.examiner, writer, files=[picture(~written.pixels)]).row
+    page = intake.add_scans(world.examiner, writer, files=[picture(~written.pixels)]).row
     client = api(world.examiner)
     client.post(
         f"/api/handwritten-pages/{page.pk}/cut/", {"outline": written.letters[0].outline, "character": "G"}
@@ -106,7 +106,7 @@ def test_light_ink_is_described_like_dark_ink(world, writer):
 def test_unknown_writers_victims_and_witnesses_are_not_enrolled(world, kind, category):
     person = add_person(world.officer, world.case, name="A", category=category)
     with pytest.raises(BadInput):
-        services.add_writer(world.examiner, world.case, kind=kind, person=person, enrolled=True)
+        intake.add_writer(world.examiner, world.case, kind=kind, person=person, enrolled=True)
     assert not Writer.objects.exists()
 
 

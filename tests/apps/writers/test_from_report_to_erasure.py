@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from apps.cases import examinations
 from apps.oversight import disclosing, integrity, ledger, retention
 from apps.reports import drafting, review, sections
-from apps.writers import comparison, identification
 from apps.writers.models import Sample
+from apps.writers.services import comparison, identification
 from config.cli import main
 from tests.world import api, body, work
 

@@ -11,8 +11,8 @@ from apps.audit.models import Entry
 from apps.documents import files
 from apps.documents.models import StoredFile
 from apps.oversight.erasing import erase
-from apps.writers import allographs, collection, comparison, identification, samples, services
 from apps.writers.models import Sample, Shard
+from apps.writers.services import allographs, collection, comparison, identification, intake, samples
 from intaglio.errors import BadInput
 from tests.handwriting import add_page, add_writer
 from tests.world import SECRET, api, body, pages, work
@@ -42,7 +42,7 @@ def listed(analysis):
 def test_the_true_writer_comes_first_and_shows_only_by_code(world, questioned, enrolled, method):
     analysis = search(world, questioned, method=method)
     assert listed(analysis)[0] == enrolled[2].pk
-    assert services.found_by_search(questioned, enrolled[2]) == analysis
+    assert intake.found_by_search(questioned, enrolled[2]) == analysis
     client, url = pages(world.examiner), analysis.get_absolute_url()
     for address in (url, f"/api{url}", f"/api{url}finding/", f"/api{url}ranked-writers/"):
         assert "abroad" not in client.get(address).text
@@ -53,7 +53,7 @@ def test_the_true_writer_comes_first_and_shows_only_by_code(world, questioned, e
 
 
 def test_a_search_needs_a_reason_and_writers_that_may_be_searched(world, questioned, enrolled):
-    services.withdraw(world.outsider, enrolled[3])
+    intake.withdraw(world.outsider, enrolled[3])
     client, url = api(world.examiner), f"/api/writers/{questioned.pk}/identify/"
     assert "reason" in client.post(url, {}).json()
     for asked in (
@@ -68,7 +68,7 @@ def test_a_search_needs_a_reason_and_writers_that_may_be_searched(world, questio
 def test_the_examiner_chooses_the_known_writers(world, questioned, enrolled):
     own = add_writer(world.examiner, world.case, 4)
     assert listed(search(world, questioned, among="case")) == [own.pk]
-    assert services.found_by_search(questioned, own) is None
+    assert intake.found_by_search(questioned, own) is None
     assert len(listed(search(world, questioned))) == 4
     assert len(listed(search(world, questioned, top=2))) == 2
     assert set(listed(search(world, questioned, codes=f"{own.code}, w{enrolled[1].pk}"))) == {
@@ -106,7 +106,7 @@ def test_a_new_or_corrected_sample_counts_in_the_next_search_and_rewrites_one_sh
     assert len(first.input_hashes.items() - second.input_hashes.items()) == 1
     add_page(world.outsider, enrolled[1], 1, seed=1, text="do")
     third = search(world, questioned)
-    services.withdraw(world.outsider, enrolled[2])
+    intake.withdraw(world.outsider, enrolled[2])
     fourth = search(world, questioned)
     assert [one.result["known_samples"] for one in (first, second, third, fourth)] == [27, 26, 28, 19]
     assert [collection.has_changed_since(one) for one in (third, fourth)] == [True, False]
@@ -154,7 +154,7 @@ def test_a_shard_that_changes_while_it_is_read_is_read_again(world, enrolled, mo
     def read_then_withdraw(samples):
         arrays = read(samples)
         if enrolled[1].pk in arrays["writer"]:
-            services.withdraw(world.outsider, enrolled[1])
+            intake.withdraw(world.outsider, enrolled[1])
         return arrays
 
     monkeypatch.setattr(collection, "arrays_of", read_then_withdraw)
@@ -182,7 +182,7 @@ def test_a_chart_of_another_cases_writer_needs_a_reason_and_shows_characters_onl
     assert client.get(f"{url}/overlay/", pair)["Content-Type"] == "image/png"
     for hidden in (word, enrolled[1].samples.first()):
         assert client.get(f"{url}/picture/", {"sample": hidden.pk}).status_code == 404
-    services.withdraw(world.outsider, known)
+    intake.withdraw(world.outsider, known)
     assert client.get(f"{url}/overlay/", pair).status_code == 404
 
 

@@ -9,8 +9,8 @@ from PIL import Image
 from apps.audit.models import Entry
 from apps.cases import access
 from apps.documents import files
-from apps.writers import allographs, crops, samples, services
 from apps.writers.models import Allograph, Sample
+from apps.writers.services import allographs, crops, intake, samples
 from intaglio.errors import BadInput
 from intaglio.handwriting import made_up
 from tests.handwriting import add_page, scan_of
@@ -22,7 +22,7 @@ A = WRITTEN.letters[0].outline
 
 @pytest.fixture
 def page(world, writer):
-    return services.add_scans(world.examiner, writer, files=[scan_of(WRITTEN)]).row
+    return intake.add_scans(world.examiner, writer, files=[scan_of(WRITTEN)]).row
 
 
 def cut(user, page, **fields):
@@ -165,5 +165,5 @@ def test_queries_do_not_grow_with_the_samples(world, writer):
     queries()
     before = queries()
     add_page(world.examiner, writer, 1, seed=1)
-    add_page(world.examiner, services.add_writer(world.examiner, world.case, kind="known"), 2)
+    add_page(world.examiner, intake.add_writer(world.examiner, world.case, kind="known"), 2)
     assert queries() == before

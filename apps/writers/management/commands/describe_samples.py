@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from apps.writers import collection
 from apps.writers.models import Sample
+from apps.writers.services import collection
 from intaglio.errors import BadInput
 
 BATCH = 1000

@@ -1,0 +1,3 @@
+from apps.fingerprints.descriptor import casework
+
+PARTS = casework.PARTS
