@@ -1,5 +1,6 @@
 """Fetches the browser libraries and compiles the translations at build time, so that neither is committed."""
 
+import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -37,9 +38,12 @@ class Assets(BuildHookInterface):
         )
         vendor = root / "static" / "vendor"
         shutil.rmtree(vendor, ignore_errors=True)
-        for package, patterns in SHIPPED.items():
-            source = root / "node_modules" / package
-            for path in (path for pattern in [*patterns, "LICENSE*"] for path in source.glob(pattern)):
+        # Bootstrap's and d3-dag's files have their dependencies built in, so those licences go along too.
+        locked = json.loads((root / "package-lock.json").read_text())["packages"]
+        for folder in (folder for folder, entry in locked.items() if folder and not entry.get("dev")):
+            source, package = root / folder, folder.removeprefix("node_modules/")
+            patterns = [*SHIPPED.get(package, []), "LICENSE*", "license*"]
+            for path in (path for pattern in patterns for path in source.glob(pattern)):
                 copy = vendor / package.split("/")[-1] / path.relative_to(source)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(path, copy)
