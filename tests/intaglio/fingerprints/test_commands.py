@@ -67,6 +67,8 @@ def test_a_file_that_is_no_model_exits_2(files):
 
 @pytest.fixture
 def table(files, tmp_path, monkeypatch):
+    import scipy.stats  # noqa: F401  Its first import trips over the None below.
+
     monkeypatch.setitem(sys.modules, "torch", None)
     (tmp_path / "prints.csv").write_text("file,subject,alteration\nplain.png,a,none\ncut.png,a,z_cut\n")
     return tmp_path / "prints.csv"
