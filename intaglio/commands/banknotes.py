@@ -7,6 +7,7 @@ import click
 
 from intaglio.commands.output import FILE, json_option, print_json, print_table, terminal_progress
 from intaglio.errors import BadInput
+from intaglio.percentages import percent, probability
 from intaglio.progress import portion
 
 
@@ -79,7 +80,8 @@ def _figure(value: float | None, form: str = ".6g") -> str:
 def _rate(rate: dict[str, Any] | None) -> str:
     if rate is None:
         return "-"
-    return f"{rate['count']} of {rate['of']}, {rate['rate']:.1%} ({rate['low']:.1%} to {rate['high']:.1%})"
+    share, low, high = (percent(rate[name]) for name in ("rate", "low", "high"))
+    return f"{rate['count']} of {rate['of']}, {share} ({low} to {high})"
 
 
 def _section(title: str, headers: list[str], rows: list[list[Any]]) -> None:
@@ -118,7 +120,7 @@ def _print_verdicts(found: dict[str, Any]) -> None:
             "Models on notes that they had not seen, with 95% intervals",
             ["", "accuracy", "forgeries missed", "genuine flagged"],
             [
-                [name, f"{row['accuracy']:.1%}", _rate(row["forged_missed"]), _rate(row["genuine_flagged"])]
+                [name, percent(row["accuracy"]), _rate(row["forged_missed"]), _rate(row["genuine_flagged"])]
                 for name, row in found["models"].items()
             ],
         )
@@ -133,8 +135,5 @@ def _print_verdicts(found: dict[str, Any]) -> None:
         _section(
             "Suspect notes",
             ["note", "verdict", "P(forged)", "reason"],
-            [
-                [n["id"], n["verdict"], _figure(n["p_forged"], ".4g"), n["reason"]]
-                for n in found["classified"]
-            ],
+            [[n["id"], n["verdict"], probability(n["p_forged"]), n["reason"]] for n in found["classified"]],
         )

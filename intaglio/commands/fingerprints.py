@@ -9,6 +9,7 @@ import click
 from intaglio import fingerprints
 from intaglio.commands.output import FILE, json_option, print_json, print_table, terminal_progress
 from intaglio.errors import BadInput
+from intaglio.percentages import percent, probability
 
 _FOLDER_OR_TABLE = click.Path(exists=True, path_type=Path)
 _model_option = click.option("--model", "model_file", type=FILE, help="A model in place of the shipped one.")
@@ -88,10 +89,10 @@ def _print_screenings(results: list[dict[str, Any]], model: "fingerprints.Model"
         [
             each["file"],
             each["alteration"],
-            f"{each['p_altered']:.3f}",
+            probability(each["p_altered"]),
             "x {}, y {}".format(*each["peak"]) if each["peak"] else "",
-            f"{each['hand']} {each['p_hand']:.2f}",
-            f"{each['finger']} {each['p_finger']:.2f}",
+            f"{each['hand']} {probability(each['p_hand'], 0)}",
+            f"{each['finger']} {probability(each['p_finger'], 0)}",
             each["sex"] or "",
             f"{each['resolution']['dpi']:.0f} ({each['resolution']['source']})",
         ]
@@ -195,7 +196,7 @@ def _print_figures(figures: Mapping[str, Any], model: "fingerprints.Model") -> N
     for key, name in fingerprints.FIGURE_NAMES.items():
         if figure := figures.get(key):
             bounds = figure.get("interval")
-            value = format(figure["value"], ".2%" if bounds else ".4f")
-            rows.append([name, value, "{:.1%} to {:.1%}".format(*bounds) if bounds else "", figure["of"]])
+            value = percent(figure["value"], 2) if bounds else f"{figure['value']:.4f}"
+            rows.append([name, value, " to ".join(map(percent, bounds or ())), figure["of"]])
     print_table(["figure", "value", "95% interval", "of"], rows)
     click.echo(f"\nModel {model.sha256[:12]}. {model.card.terms}")

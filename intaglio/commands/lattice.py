@@ -12,6 +12,7 @@ import click
 import intaglio.lattice as methods
 from intaglio.commands.output import FILE, json_option, print_json, print_table, terminal_progress
 from intaglio.errors import BadInput
+from intaglio.percentages import percent
 
 SHOWN_CONCEPTS = 1000
 BATCH = 10_000
@@ -53,10 +54,6 @@ def sides(pattern: "methods.Pattern", checks: Sequence[str]) -> dict[str, list[s
 
 def in_words(pattern: "methods.Pattern", checks: Sequence[str]) -> str:
     return "; ".join(f"{side} {', '.join(names)}" for side, names in sides(pattern, checks).items() if names)
-
-
-def share(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.1%}"
 
 
 @click.command()
@@ -193,7 +190,7 @@ def checklist(table: "methods.SignatureTable", categories: str | None, as_json: 
     click.echo(
         "Shortest checklist" if shortest.proven else "Checklist (the search was cut short at its limit)"
     )
-    rows = [(check, share(accuracy[check]), in_words(implied[check], table.checks)) for check in listed]
+    rows = [(check, percent(accuracy[check]), in_words(implied[check], table.checks)) for check in listed]
     print_table(["Check", "Accuracy", "A forgery that fails it also"], rows)
     for checks in alternatives:
         click.echo(f"As short: {', '.join(checks)}")
@@ -201,12 +198,12 @@ def checklist(table: "methods.SignatureTable", categories: str | None, as_json: 
         click.echo(f"No list can catch these, which fail no check: {', '.join(uncovered)}")
     if detection:
         click.echo(
-            f"It catches {share(detection.rate)} of forgeries that it was not built from "
-            f"(95% interval {share(detection.low)} to {share(detection.high)})."
+            f"It catches {percent(detection.rate)} of forgeries that it was not built from "
+            f"(95% interval {percent(detection.low)} to {percent(detection.high)})."
         )
     for heading, values in ((["Check", "Accuracy"], accuracy), (["Document", "Correctness"], correctness)):
         click.echo()
-        print_table(heading, [(name, share(value)) for name, value in values.items()])
+        print_table(heading, [(name, percent(value)) for name, value in values.items()])
 
 
 @click.command()

@@ -14,10 +14,10 @@ from apps.banknotes.findings.wording import (
     MODELS,
     accuracy_limit,
     classes_in,
-    percent,
     rate,
     track_record,
 )
+from intaglio.percentages import percent, probability
 
 
 def present(analysis: Analysis) -> Finding:
@@ -103,7 +103,7 @@ def _models(found: Data) -> Iterator[Block]:
     yield Table(
         [_("Notes"), _("Mean probability of forgery"), _("Share that were forged")],
         [
-            [str(band["notes"]), percent(band["stated"]), percent(band["found"])]
+            [str(band["notes"]), probability(band["stated"]), percent(band["found"])]
             for band in found["models"][found["best"]]["calibration"]
         ],
     )

@@ -9,7 +9,8 @@ from apps.analyses.findings import Block, Finding, Picture, Table, Text
 from apps.analyses.models import Analysis
 from apps.banknotes.findings import pictures
 from apps.banknotes.findings.pictures import Data
-from apps.banknotes.findings.wording import CLASSES, classes_in, number, percent
+from apps.banknotes.findings.wording import CLASSES, classes_in, number
+from intaglio.percentages import percent
 
 HISTOGRAMS_A_PICTURE = 6
 LISTED = 5

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from apps.analyses.charts import BLUE, GOLD, GREEN, GREY, INK, RUST, chart
 from apps.banknotes.findings.wording import CLASSES, MODELS, classes_in, number
+from intaglio.percentages import percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -191,9 +192,7 @@ def note_map(reference: Data, notes: Sequence[Data] = ()) -> bytes:
                 x, y = zip(*points, strict=True)
                 size *= 1 if len(notes) > 1 else 1.7
                 axes.plot(x, y, marker, color=GOLD, markeredgecolor=INK, markersize=size, label=label)
-        first, second = (
-            _("%(share).0f%% of the variation") % {"share": 100 * s} for s in reference["variance_shares"]
-        )
+        first, second = (_("%s of the variation") % percent(s, 0) for s in reference["variance_shares"])
         axes.set(xlabel=_("First axis: %s") % first, ylabel=_("Second axis: %s") % second)
         figure.legend(loc="outside upper center", ncols=4)
 

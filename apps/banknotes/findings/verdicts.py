@@ -19,7 +19,6 @@ from apps.banknotes.findings.wording import (
     accuracy_limit,
     classes_in,
     number,
-    percent,
     set_facts,
     track_record,
 )
@@ -28,6 +27,7 @@ from apps.banknotes.services.verdicts import reference_of
 from apps.documents import services as documents
 from apps.documents.models import Document
 from intaglio import banknotes
+from intaglio.percentages import percent, probability
 
 LISTED = 100
 
@@ -70,7 +70,7 @@ def verdict_in_words(note: Data) -> str:
 
 
 def explain(reference: BanknoteSet, note: Data, serial: str, reference_map: Data) -> Iterator[Block]:
-    chance = _("None can be given") if note["p_forged"] is None else percent(note["p_forged"])
+    chance = _("None can be given") if note["p_forged"] is None else probability(note["p_forged"])
     facts = [(_("Probability of forgery"), chance)]
     if serial:
         facts.append(
@@ -194,7 +194,7 @@ def _bundle(reference: BanknoteSet, found: Data, serials: Sequence[str]) -> Iter
         if banknotes.check_serial(serial, reference.currency).status == "invalid":
             serial = _("%s (not valid)") % serial
         verdict = _("Inconclusive: possible new kind") if note["novel"] else str(CLASSES[note["verdict"]])
-        rows.append([note["id"], serial or UNDEFINED, verdict, percent(note["p_forged"])])
+        rows.append([note["id"], serial or UNDEFINED, verdict, probability(note["p_forged"])])
     yield Table(
         [_("Note"), _("Serial number"), _("Verdict"), _("Probability of forgery")], rows, _("The notes")
     )

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from apps.banknotes.models import BanknoteSet
+from intaglio.percentages import percent
 
 CLASSES = {
     "genuine": gettext_lazy("Genuine"),
@@ -23,14 +24,6 @@ UNDEFINED = "–"
 
 def number(value: float | None, digits: int = 5) -> str:
     return UNDEFINED if value is None else f"{value + 0.0:.{digits}g}".replace("-", "−")
-
-
-def percent(share: float | None) -> str:
-    """With enough decimals that only none reads 0%, and only all 100%."""
-    if share is None:
-        return UNDEFINED
-    decimals = next((n for n in range(1, 7) if 0 < round(share * 100, n) < 100), 0 if share in (0, 1) else 6)
-    return f"{share:.{decimals}%}"
 
 
 def rate(measured: Mapping[str, Any] | None) -> str:

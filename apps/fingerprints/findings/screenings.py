@@ -13,6 +13,7 @@ from apps.fingerprints.findings import wording
 from apps.fingerprints.findings.screened import Screened, ScreenedPrint, names
 from apps.fingerprints.models import Alteration, PrintResult, PrintSet, PrintValidation
 from apps.portal.templatetags.portal import plain
+from intaglio.percentages import probability
 
 Matter, State = PrintResult.Matter, PrintResult.State
 
@@ -35,9 +36,7 @@ def present_screening(analysis: Analysis) -> Finding:
 
 def _figures(one: ScreenedPrint) -> list[str]:
     return (
-        ["–", "–"]
-        if one.is_refused
-        else [wording.percent(one.entry["p_altered"]), wording.estimate(one.entry)]
+        ["–", "–"] if one.is_refused else [probability(one.entry["p_altered"]), wording.estimate(one.entry)]
     )
 
 
@@ -146,7 +145,7 @@ def examiners_finding(screening: Analysis) -> Finding:
 def _proposal(one: ScreenedPrint) -> str:
     if one.is_refused:
         return f"{wording.verdict(one.entry)}. {one.entry['refusal']['message']}"
-    words = {"verdict": wording.verdict(one.entry), "p": wording.percent(one.entry["p_altered"])}
+    words = {"verdict": wording.verdict(one.entry), "p": probability(one.entry["p_altered"])}
     return _("%(verdict)s (probability of alteration %(p)s)") % words
 
 

@@ -8,19 +8,13 @@ from django.utils.translation import gettext as _
 from apps.analyses.findings import Table
 from apps.fingerprints.models import Alteration, Finger, Hand, place_name
 from intaglio import fingerprints
+from intaglio.percentages import percent, probability
 
 Card = Mapping[str, Any]
 """As `fingerprints.describe_model` gives it."""
 Entry = Mapping[str, Any]
 """One print in the result of a screening."""
 RARE = 0.01
-
-
-def percent(share: float) -> str:
-    """Rounding never makes a certainty of what is none."""
-    if 0 < share < 0.0005:
-        return _("under 0.1%")
-    return _("over 99.9%") if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
 def figures_table(figures: Mapping[str, Any], heading: str = "") -> Table:
@@ -89,7 +83,7 @@ def limits(card: Card) -> list[str]:
         _("Terms of the model: %(terms)s") % card,
         card["caution"],
         *card["limits"],
-        prevalence % {"share": f"{card['prevalence']:.0%}"},
+        prevalence % {"share": percent(card["prevalence"], 0)},
         _("Nothing here says whose prints these are, or whether an alteration was deliberate."),
     ]
 
@@ -116,28 +110,28 @@ def particulars(entry: Entry, card: Card) -> list[tuple[str, str]]:
     """All that the model says of one print."""
     if entry["refusal"]:
         return []
-    probability = _("%(p)s where %(share)s of prints are altered; %(rare)s where 1 in 100 is") % {
-        "p": percent(entry["p_altered"]),
-        "share": f"{card['prevalence']:.0%}",
-        "rare": percent(where_rare(entry["p_altered"], card["prevalence"])),
+    chance = _("%(p)s where %(share)s of prints are altered; %(rare)s where 1 in 100 is") % {
+        "p": probability(entry["p_altered"]),
+        "share": percent(card["prevalence"], 0),
+        "rare": probability(where_rare(entry["p_altered"], card["prevalence"])),
     }
-    pairs = [(_("Probability of alteration"), probability)]
+    pairs = [(_("Probability of alteration"), chance)]
     if entry["altered"]:
         kinds = sorted(entry["p_kinds"].items(), key=lambda kind: (-kind[1], kind[0]))
         x, y = entry["peak"]
         pairs += [
             (
                 _("Kind, if altered"),
-                "\n".join(f"{Alteration(kind).label}: {percent(p)}" for kind, p in kinds),
+                "\n".join(f"{Alteration(kind).label}: {probability(p)}" for kind, p in kinds),
             ),
             (_("Where"), _("%(x)d pixels from the left and %(y)d from the top") % {"x": x, "y": y}),
         ]
     pairs += [
-        (_("Estimated hand"), f"{Hand(entry['hand']).label}: {percent(entry['p_hand'])}"),
-        (_("Estimated finger"), f"{Finger(entry['finger']).label}: {percent(entry['p_finger'])}"),
+        (_("Estimated hand"), f"{Hand(entry['hand']).label}: {probability(entry['p_hand'])}"),
+        (_("Estimated finger"), f"{Finger(entry['finger']).label}: {probability(entry['p_finger'])}"),
     ]
     if entry["p_declared"] is not None:
-        pairs.append((_("Probability of the declared finger"), percent(entry["p_declared"])))
+        pairs.append((_("Probability of the declared finger"), probability(entry["p_declared"])))
     if entry["sex"]:
         sex = _("Female") if entry["sex"] == "F" else _("Male")
         pairs.append((_("Estimated sex"), f"{sex}. {entry['sex_reliability']}"))

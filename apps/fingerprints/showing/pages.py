@@ -10,6 +10,7 @@ from apps.fingerprints.findings.screened import Screened, ScreenedPrint
 from apps.fingerprints.models import PLACES, Fingerprint, PrintModel, PrintResult, PrintSet, place_name
 from apps.fingerprints.services import networks
 from apps.gate import Right
+from intaglio.percentages import probability
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def _box(screened: Screened, one: ScreenedPrint) -> Box:
         one.fingerprint,
         wording.verdict(entry),
         "inconclusive" if one.is_refused else "adverse" if entry["altered"] else "plain",
-        "" if one.is_refused else wording.percent(entry["p_altered"]),
+        "" if one.is_refused else probability(entry["p_altered"]),
         "" if one.is_refused else wording.estimate(entry),
         screened.map_url(one),
         wording.remarks(entry),

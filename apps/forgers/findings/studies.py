@@ -17,6 +17,7 @@ from apps.forgers.models import MARKS, Seizure, Signature, Verdict, is_forgery
 from apps.forgers.services import answers
 from apps.forgers.services.forgeries import Forgeries, forgeries_of
 from apps.forgers.services.series import LEAST_SUPPORT
+from intaglio.percentages import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,7 +30,7 @@ def checklist(analysis: Analysis) -> Finding:
     result: Any = analysis.result
     names, best = analysis.parameters["names"], result["checklist"]
     rows = [
-        [names[check], _share(result["accuracy"][check]), _pattern(implied["implied"], names) or "–"]
+        [names[check], percent(result["accuracy"][check], 0), _pattern(implied["implied"], names) or "–"]
         for check, implied in zip(best["checks"], best["implied"], strict=True)
     ]
     blocks: list[Block] = [
@@ -354,11 +355,7 @@ def _detection(detection: Mapping[str, Any] | None) -> str:
     told = _(
         "Lists built this way caught %(rate)s of forgeries that they had not seen (95%% interval %(low)s to %(high)s)."
     )
-    return told % {name: _share(detection[name]) for name in ("rate", "low", "high")}
-
-
-def _share(value: float | None) -> str:
-    return "–" if value is None else f"{value:.0%}"
+    return told % {name: percent(detection[name], 0) for name in ("rate", "low", "high")}
 
 
 def _list(names: Sequence[str]) -> str:

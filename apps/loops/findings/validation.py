@@ -9,6 +9,7 @@ from apps.analyses.findings import Facts, Finding, Picture, Table
 from apps.analyses.models import Analysis
 from apps.loops.findings import charts
 from intaglio import loops
+from intaglio.percentages import percent
 
 
 def present(analysis: Analysis) -> Finding:
@@ -30,7 +31,7 @@ def present(analysis: Analysis) -> Finding:
     )
     misleading = _("Of %(count)d comparisons of different writers, %(rate)s gave a ratio above 10.") % {
         "count": result["different"],
-        "rate": f"{result['misleading'][1]['different']:.1%}",
+        "rate": percent(result["misleading"][1]["different"]),
     }
     return Finding(
         conclusion=f"{conclusion % result} {misleading}",
@@ -49,7 +50,7 @@ def present(analysis: Analysis) -> Finding:
                     _("Different-writer cases that support the same writer"),
                 ],
                 [
-                    [str(one["ratio"]), f"{one['same']:.1%}", f"{one['different']:.1%}"]
+                    [str(one["ratio"]), percent(one["same"]), percent(one["different"])]
                     for one in result["misleading"]
                 ],
                 _("Rates of misleading evidence"),

@@ -15,6 +15,7 @@ from apps.loops.services import backgrounds
 from apps.writers.models import Page
 from intaglio import loops
 from intaglio.loops.limits import HARMONICS
+from intaglio.percentages import percent
 
 Json = Mapping[str, Any]
 SIDES = {"questioned": gettext_lazy("Questioned"), "reference": gettext_lazy("Reference")}
@@ -300,7 +301,7 @@ def _method(validation: Json | None) -> str:
     )
     if validation is None:
         return method
-    figures = {**validation, "rate": f"{validation['misleading'][1]['different']:.1%}"}
+    figures = {**validation, "rate": percent(validation["misleading"][1]["different"])}
     summary = _(
         "In this background's validation, with default settings and %(reference_loops)g reference and "
         "%(questioned_loops)g questioned loops, Cllr was %(cllr).2f, and %(rate)s of %(different)d "

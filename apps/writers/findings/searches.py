@@ -11,6 +11,7 @@ from apps.analyses.findings import Block, Facts, Finding, Picture, Table, Text
 from apps.analyses.models import Analysis
 from apps.writers.findings.candidates import speaking, writers_of
 from apps.writers.models import Writer, code_of
+from intaglio.percentages import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -111,7 +112,7 @@ def _error_rates(rates: list[dict[str, Any]]) -> list[Block]:
     columns += [_("Writer present, and stood out"), _("Writer absent, yet someone stood out")]
     rows = [
         [one["data"], str(one["characters"]), str(one["writers"])]
-        + [f"{one[name]:.1%}" for name in ("found", "false_alarms")]
+        + [percent(one[name]) for name in ("found", "false_alarms")]
         for one in rates
     ]
     return [Table(columns, rows, _("How often this rule errs"))] if rows else []
@@ -183,7 +184,7 @@ def validation(analysis: Analysis) -> Finding:
         ) % {
             "searches": f"{overall['default']['searches']:,}",
             "writers": f"{result['known_writers']:,}",
-            **{name: f"{curve['rates'][0]:.1%}" for name, curve in overall.items()},
+            **{name: percent(curve["rates"][0]) for name, curve in overall.items()},
         }
     ranks = [rank for rank in RANKS_TABULATED if all(rank <= len(curve["rates"]) for curve in curves)]
     columns = [_("Characters"), _("Method"), _("Searches"), _("Samples a search")]
@@ -191,7 +192,7 @@ def validation(analysis: Analysis) -> Finding:
     rows = [
         [str(CHARACTER_SETS[name]), str(METHODS[curve["method"]]), f"{curve['searches']:,}"]
         + [f"{curve['mean_questioned']:.1f}"]
-        + [f"{curve['rates'][rank - 1]:.1%}" for rank in ranks]
+        + [percent(curve["rates"][rank - 1]) for rank in ranks]
         for name in CHARACTER_SETS
         for curve in curves
         if curve["characters"] == name

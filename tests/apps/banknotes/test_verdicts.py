@@ -3,7 +3,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.analyses.findings import offers_in
-from apps.banknotes.findings.wording import percent
 from apps.banknotes.models import Banknote, BanknoteVerdict
 from apps.banknotes.services import notes
 from apps.documents.services import add_picture
@@ -214,10 +213,3 @@ def test_queries_do_not_grow_with_the_notes(world, client, case):
             assert {browser.get(url).status_code for url in urls} == {200}
         counts.append(len(queries))
     assert counts[0] == counts[1]
-
-
-@pytest.mark.parametrize(
-    ("share", "words"), [(0, "0%"), (1, "100%"), (0.5, "50.0%"), (0.99996, "99.996%"), (0.00001, "0.001%")]
-)
-def test_only_certainty_reads_as_certainty(share, words):
-    assert percent(share) == words

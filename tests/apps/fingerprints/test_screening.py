@@ -217,12 +217,6 @@ def test_probability_where_alteration_is_rare_keeps_the_likelihood_ratio(p, prev
     assert odds(wording.where_rare(p, prevalence)) / odds(0.01) == pytest.approx(odds(p) / odds(prevalence))
 
 
-def test_rounding_makes_no_certainty():
-    assert [wording.percent(p) for p in (0, 0.0001, 0.5, 0.9999, 1)] == [
-        *("0.0%", "under 0.1%", "50.0%", "over 99.9%", "100.0%")
-    ]
-
-
 def test_no_alteration_found_comes_with_the_caution_that_it_clears_no_print(world, send, results):
     added = send(f"cases/{world.case.pk}/add-print", file=print_file())
     shown = results(added)
