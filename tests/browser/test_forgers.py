@@ -48,6 +48,11 @@ def change_hands(page, account):
     sign_in(page, account)
 
 
+def wait_for_the_lattice(page):
+    """Until it is drawn on a page that awaits no analysis, and so will not reload itself."""
+    expect(page.locator("main:has([data-node]):not(:has([data-progress]))")).to_be_visible()
+
+
 def seizures_numbered(page, number):
     return page.request.get(f"/api/seizures/?q={number}").json()["results"]
 
@@ -143,8 +148,13 @@ def test_the_examiners_pages_are_usable_and_the_card_fits_one_sheet(visit):
     expect(page.get_by_text("Invented Seller 1").first).to_be_visible()
     assert faults + usability_faults(page) == []
 
-    page.goto(model + "lattice/")
-    expect(page.get_by_text("forgeries form").or_(page.get_by_text("when it was last built"))).to_be_visible()
+
+def test_the_lattice_is_explored_and_its_address_keeps_the_view(visit):
+    page = visit("examiner")
+    page.goto("/document-models/")
+    page.get_by_role("link", name="Vesperia · Driving licence · 2019").click()
+    page.goto(page.url + "lattice/")
+    wait_for_the_lattice(page)
     expect(page.locator("[data-status]")).to_contain_text("An overview")
     page.get_by_label("Check or document").fill("title let")
     page.get_by_role("button", name="Find").click()
@@ -155,6 +165,13 @@ def test_the_examiners_pages_are_usable_and_the_card_fits_one_sheet(visit):
     with page.expect_download() as saved:
         page.get_by_role("button", name="Save as SVG").click()
     assert "✓ Title lettering" in saved.value.path().read_text()
+
+    page.get_by_label("Show").select_option(label="Failures only")
+    page.reload()
+    expect(page.get_by_label("Show")).to_have_value("failures")
+    page.go_back()
+    expect(page.locator("[data-status]")).to_contain_text("A neighbourhood")
+    expect(page.get_by_label("Show")).to_have_value("mixed")
 
 
 @pytest.mark.data
@@ -169,7 +186,7 @@ def test_tealady_is_imported_and_its_lattice_drawn(visit, data):
     assert usability_faults(page) == []
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text(f"18 forgeries form {expected['mixed']['concepts']:,} concepts")).to_be_visible()
-    expect(page.locator("[data-node]").first).to_be_visible()
+    wait_for_the_lattice(page)
     for kind, counts in (
         ("Reproduced and failed", expected["mixed"]),
         ("Reproduced only", expected["classic"]),

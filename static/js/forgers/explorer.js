@@ -14,21 +14,31 @@ function explore() {
   const [svg, controls, list] = [find("drawing"), find("controls").elements, document.getElementById("chosen")];
   const camera = pannable(svg, (target) => choose(target.closest("[data-node]")?.dataset.node ?? ""));
   let view, levels, placed, drawn, nextPage;
-  let asked = {};
+  let shown = location.pathname; // The address of the view that is drawn.
   let latest = 0;
 
-  async function load(wanted) {
+  const asked = () => Object.fromEntries(new URLSearchParams(location.search));
+
+  /** The address holds the view, so that a reload, Back and a copied link all keep it. */
+  function go(wanted) {
+    const query = Object.entries({ kind: controls.kind.value, ...wanted }).filter(([, value]) => value);
+    history.pushState(null, "", `?${new URLSearchParams(query)}`);
+    load();
+  }
+
+  async function load() {
     const turn = ++latest;
     try {
-      const query = { kind: controls.kind.value, scope: "", around: "", expanded: "", ...wanted };
-      const answer = await api(`${words.view}?${new URLSearchParams(query)}`);
+      const answer = await api(words.view + location.search);
       if (turn !== latest) return;
-      [view, asked, levels] = [answer, query, arrange(answer, words.without)];
+      [view, shown, levels] = [answer, location.href, arrange(answer, words.without)];
       const [down, sideways] = [false, true].map((isSideways) => position(levels, isSideways, shape()));
       // Downwards is the custom, so it stays unless its labels would be much smaller.
       paint(camera.scaleFor(down.box) < Math.min(0.75, 0.8 * camera.scaleFor(sideways.box)) ? sideways : down);
       find("status").textContent = fill(words[view.scope], { nodes: view.nodes.length, edges: view.edges.length, omitted: view.omitted_signatures });
     } catch (error) {
+      if (turn !== latest) return;
+      history.replaceState(null, "", shown);
       find("status").textContent = error.message;
     }
     if (view) [controls.scope.value, controls.kind.value] = [view.scope, view.kind];
@@ -96,7 +106,7 @@ function explore() {
     const plain = (words) => words.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
     const holds = (node) => [...resultsOf(node, view), ...node.own].some((name) => plain(name).includes(plain(text)));
     const found = [...view.nodes.keys()].filter((place) => text && holds(view.nodes[place]));
-    if (text && !found.length) return load({ around: text });
+    if (text && !found.length) return go({ around: text });
     choose(found.length === 1 ? found[0] : "");
     if (found.length > 1) bringOut(new Set(found));
     if (!text) return;
@@ -110,12 +120,12 @@ function explore() {
     fit: () => camera.fit(placed.box),
     turn: () => paint(position(levels, !placed.isSideways, shape())),
     more: () => listDocuments(nextPage),
-    expand: () => load({ around: asked.around, expanded: `${asked.expanded} ${view.nodes[list.value].id}`.trim() }),
+    expand: () => go({ around: asked().around, expanded: `${asked().expanded ?? ""} ${view.nodes[list.value].id}`.trim() }),
     export: () => Object.assign(document.createElement("a"), { href: URL.createObjectURL(asFile(drawn.layers, placed.box)), download: "lattice.svg" }).click(),
   };
   explorer.addEventListener("click", ({ target }) => view && acts[target.closest("[data-do]")?.dataset.do]?.());
-  controls.kind.addEventListener("change", () => load({ around: asked.around }));
-  controls.scope.addEventListener("change", () => load({ scope: controls.scope.value }));
+  controls.kind.addEventListener("change", () => go({ around: asked().around }));
+  controls.scope.addEventListener("change", () => go({ scope: controls.scope.value }));
   list.addEventListener("change", () => {
     choose(list.value);
     if (list.value) camera.approach(placed.points[list.value]);
@@ -124,5 +134,6 @@ function explore() {
     event.preventDefault();
     if (view) search(controls.find.value.trim());
   });
-  load({ around: new URLSearchParams(location.search).get("around") ?? "" });
+  addEventListener("popstate", load);
+  load();
 }
