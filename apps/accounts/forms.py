@@ -83,3 +83,6 @@ class FirstAccountForm(NewAccountForm):
     model_fields = ("name", "username", "is_officer", "is_examiner", "is_supervisor")
     unit_name = forms.CharField(label=_("Name of your unit or laboratory"), max_length=120)
     field_order = ["unit_name", "name", "username", "password", "again"]
+
+    def prepare(self) -> None:
+        self.initial = {"is_examiner": True, "is_supervisor": True}

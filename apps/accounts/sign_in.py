@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.authentication import get_authentication_records
 from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -17,6 +18,8 @@ from apps.accounts.models import Token, User
 from apps.portal.middleware import Handler
 
 SIGN_IN_PAGES = "/sign-in/"
+JUST_SIGNED_IN = 300
+"""Seconds."""
 
 
 class HashedTokenAuthentication(TokenAuthentication):
@@ -33,6 +36,11 @@ class HashedTokenScheme(TokenScheme):  # type: ignore[no-untyped-call]
 
 
 class ClosedSignUp(DefaultAccountAdapter):  # type: ignore[misc]
+    def is_reauthentication_required(self, *, app: str, **options: Any) -> bool:
+        """Whoever has just signed in sets up their second factor without typing the password again."""
+        proofs = get_authentication_records(self.request, self.request.user)
+        return not (app == "allauth.mfa" and proofs and time.time() - proofs[-1]["at"] < JUST_SIGNED_IN)
+
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 

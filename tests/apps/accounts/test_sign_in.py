@@ -1,4 +1,5 @@
 import re
+import time
 from datetime import timedelta
 
 import pytest
@@ -83,12 +84,17 @@ def test_five_wrong_passwords_hold_back_the_right_one(officer):
     assert Entry.objects.filter(act="failed to sign in", subject_id=officer.pk).count() == 5
 
 
+def test_the_second_factor_asks_for_the_password_again_minutes_after_a_sign_in(officer, monkeypatch):
+    client, _ = sign_in("officer")
+    monkeypatch.setattr("apps.accounts.sign_in.time.time", lambda: time.time() + 301)
+    assert client.get("/sign-in/second-factor/totp/activate/").url.startswith("/sign-in/again/")
+
+
 def test_a_second_factor_must_be_set_up_and_then_given(officer, settings):
     settings.SECOND_FACTOR_REQUIRED = True
     client, _ = sign_in("officer")
     assert client.get("/api/cases/").status_code == 302
-    confirm = client.get("/", follow=True).redirect_chain[-1][0]
-    setup = client.post(confirm, {"password": PASSWORD}, follow=True)
+    setup = client.get("/", follow=True)
     secret = re.search(r'id="key">([^<]+)', setup.text)[1]
     client.post(setup.request["PATH_INFO"], {"code": code(secret)})
     assert is_signed_in(client)
