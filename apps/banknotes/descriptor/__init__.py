@@ -1,3 +1,4 @@
 from apps.banknotes.descriptor import casework, reference
+from apps.banknotes.descriptor.first_result import FIRST_RESULT
 
-PARTS = [*reference.PARTS, *casework.PARTS]
+PARTS = [FIRST_RESULT, *reference.PARTS, *casework.PARTS]

@@ -1,16 +1,12 @@
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.models import User
 from apps.audit.trail import amend
-from apps.cases import forms, services
-from apps.cases.models import (
-    Case,
-    CustodyEvent,
-    Exhibit,
-    Person,
-)
+from apps.cases import first_steps, forms, services
+from apps.cases.models import Case, CustodyEvent, Exhibit, Person
 from apps.cases.search import search_everything
-from apps.gate import CASEWORKERS, Right
-from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource
+from apps.gate import ADMINISTRATORS, CASEWORKERS, Right
+from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
 
 NUMBER = ("number", _("number"))
 CASE_NUMBER = ("case.number", _("case"))
@@ -198,4 +194,9 @@ EXHIBITS = [
     ),
 ]
 
-PARTS = [*CASES, *PEOPLE, *EXHIBITS]
+FIRST_STEPS = [
+    Panel(on=on, template="cases/first_steps.html", context=first_steps.panel, roles=ADMINISTRATORS, order=-1)
+    for on in (None, User, Case)
+]
+
+PARTS = [*FIRST_STEPS, *CASES, *PEOPLE, *EXHIBITS]

@@ -1,3 +1,4 @@
 from apps.fingerprints.descriptor import casework
+from apps.fingerprints.descriptor.first_result import FIRST_RESULT
 
-PARTS = casework.PARTS
+PARTS = [FIRST_RESULT, *casework.PARTS]

@@ -1,3 +1,4 @@
 from apps.writers.descriptor import comparing, cutting, writers
+from apps.writers.descriptor.first_result import FIRST_RESULT
 
-PARTS = [*writers.PARTS, *cutting.PARTS, *comparing.PARTS]
+PARTS = [FIRST_RESULT, *writers.PARTS, *cutting.PARTS, *comparing.PARTS]
