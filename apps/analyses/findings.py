@@ -42,6 +42,8 @@ class Picture:
     """Called only when the picture is wanted, and then cached."""
     media_type: str = "image/svg+xml"
     heading: str = ""
+    pixels_from: Sequence[str] = ()
+    """The hashes of the files that it shows. With pixels and none named, it is withheld whenever any file is."""
 
 
 Block = Text | Facts | Table | Picture
@@ -77,6 +79,8 @@ class Kind:
     reportable: bool = True
     on_done: Callable[[Analysis], None] | None = None
     """Stores what follows from the result, in the same transaction. Not called for a repeat."""
+    pixels_from: Callable[[Analysis], Iterable[str]] | None = None
+    """The hashes of the files whose pixels a case's frozen inputs hold. Unsaid, they are withheld with any file."""
     terms: Callable[[str], str] | None = None
     """Given the hash of a frozen input, any terms that bind whoever receives it in a disclosure."""
     template: str = ""
@@ -104,6 +108,11 @@ class Offers:
     """The part for findings that are not just an analysis: a chart, a link, an examiner's confirmation."""
 
     of_case: Callable[[Case], Iterable[Offer]]
+
+
+def no_file(analysis: Analysis) -> Iterable[str]:
+    """For `Kind.pixels_from`, where the inputs are features or measurements."""
+    return ()
 
 
 def kind_of(method: str) -> Kind:

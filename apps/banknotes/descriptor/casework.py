@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.analyses.findings import Kind, Offers
+from apps.analyses.findings import Kind, Offers, no_file
 from apps.analyses.models import Analysis
 from apps.banknotes import forms
 from apps.banknotes.findings.links import present_clusters, serial_offers
@@ -261,6 +261,7 @@ VERDICTS = [
         present=present,
         is_stale=verdicts.is_stale,
         on_done=verdicts.keep_verdicts,
+        pixels_from=no_file,
         template="banknotes/bundle.html",
         context=pages.bundle_links,
     ),
@@ -298,6 +299,7 @@ LINKS = [
         present=present_clusters,
         is_stale=likeness.is_stale,
         on_done=likeness.keep_clusters,
+        pixels_from=no_file,
     ),
     Offers(serial_offers),
     BeforeErasure(likeness.forget),

@@ -154,7 +154,8 @@ def _scan(parameters: Data) -> Iterator[Block]:
     if "region" in parameters:
         caption = _("The frame marks what was measured: %(width)d × %(height)d pixels from (%(x)d, %(y)d).")
         draw = partial(_framed, parameters["scan"], parameters["region"])
-        yield Picture("scan", caption % parameters["region"], draw, "image/jpeg", _("The scan"))
+        shown = list(Document.objects.filter(pk=parameters["scan"]).values_list("file", flat=True))
+        yield Picture("scan", caption % parameters["region"], draw, "image/jpeg", _("The scan"), shown)
 
 
 def _framed(document_id: int, region: Data) -> bytes:

@@ -137,6 +137,7 @@ PRINTS = [
         present=screenings.present_screening,
         is_stale=screenings.is_stale,
         on_done=decisions.propose,
+        pixels_from=lambda screening: screening.subject.prints.values_list("document__file", flat=True),
         terms=networks.terms_of,
         reportable=False,
         template="fingerprints/screening.html",

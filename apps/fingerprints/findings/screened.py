@@ -32,7 +32,10 @@ class ScreenedPrint:
             "%(name)s. What looks altered to the model, if anything, is washed in orange and outlined."
         )
         draw = partial(_draw, self.fingerprint, self.entry)
-        return Picture(self.fingerprint.key, caption % {"name": self.name}, draw, "image/png")
+        shown = [self.fingerprint.document.file_id]
+        return Picture(
+            self.fingerprint.key, caption % {"name": self.name}, draw, "image/png", pixels_from=shown
+        )
 
 
 def _draw(fingerprint: Fingerprint, entry: wording.Entry) -> bytes:

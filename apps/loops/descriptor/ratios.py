@@ -1,6 +1,6 @@
 from django.utils.translation import gettext_lazy as _
 
-from apps.analyses.findings import Kind
+from apps.analyses.findings import Kind, no_file
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case
 from apps.gate import LABORATORY, Right
@@ -102,6 +102,7 @@ RATIOS = [
         present=weight.present,
         is_stale=evidence.has_changed,
         on_done=ratios.note_answer,
+        pixels_from=no_file,
     ),
     BeforeErasure(ratios.erase_references),
 ]

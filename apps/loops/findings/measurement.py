@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from apps.analyses.findings import Block, Finding, Picture, Table, Text
 from apps.analyses.models import Analysis
 from apps.loops.findings import overlays
+from apps.writers.models import Sample
 from intaglio import images
 
 CROPS_IN_A_PICTURE = 48
@@ -20,8 +21,9 @@ def present(analysis: Analysis) -> Finding:
         "Over each crop, the centre line of its loops (solid) and the curve that their harmonics describe (dashed). "
         "A ring marks the place of a fault. Below it stand the letter and the sample's number."
     )
+    shown = files_of(crops)
     blocks: list[Block] = [
-        Picture(f"crops-{start}", caption, partial(_sheet, analysis, start))
+        Picture(f"crops-{start}", caption, partial(_sheet, analysis, start), pixels_from=shown)
         for start in range(0, len(crops), CROPS_IN_A_PICTURE)
     ]
     if not analysis.is_recomputable:
@@ -39,6 +41,12 @@ def present(analysis: Analysis) -> Finding:
         % result,
         limits=[_("Any enclosed paper counts as a loop, also where two letters touch.")],
     )
+
+
+def files_of(crops: list[dict[str, Any]]) -> list[str]:
+    """The hashes of the files that these were cut from."""
+    samples = Sample.objects.filter(pk__in=[crop["id"] for crop in crops])
+    return sorted(set(samples.values_list("file", flat=True)))
 
 
 def has_changed(analysis: Analysis) -> bool:

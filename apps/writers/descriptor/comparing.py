@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from apps.analyses.findings import Kind, Offers
+from apps.analyses.findings import Kind, Offers, no_file
 from apps.analyses.models import Analysis
 from apps.cases.models import Case
 from apps.gate import EXAMINERS, LABORATORY
@@ -29,6 +29,7 @@ IDENTIFICATION = [
         present=searches.identification,
         is_stale=identification.is_stale,
         on_done=identification.note_shortlist,
+        pixels_from=no_file,
         template="writers/candidates.html",
         context=candidates.ranked_list,
     ),

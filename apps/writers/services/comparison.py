@@ -146,9 +146,13 @@ def finding(chart: ComparisonChart) -> Finding:
         "and the first known one is outlined."
     )
     blocks: list[Block] = [Text(chart.remarks, _("The examiner's remarks"))] if chart.remarks else []
+    shown = sorted(set(Sample.objects.filter(pk__in=_in_a_report(rows)).values_list("file", flat=True)))
     blocks += [
         Picture(
-            f"plate-{start // ROWS_A_PLATE + 1}", caption, partial(_plate, chart, rows[start:][:ROWS_A_PLATE])
+            f"plate-{start // ROWS_A_PLATE + 1}",
+            caption,
+            partial(_plate, chart, rows[start:][:ROWS_A_PLATE]),
+            pixels_from=shown,
         )
         for start in range(0, len(rows), ROWS_A_PLATE)
     ]
@@ -199,9 +203,12 @@ def _overlay(questioned: Sample, known: Sample) -> Grey:
     return plates.overlay(*(crops.dark_on_light(one, crops.pixels_of(one)) for one in (questioned, known)))
 
 
+def _in_a_report(rows: list[Row]) -> list[int]:
+    return [pk for row in rows for side in (row.questioned, row.known) for pk in side.ids[:IN_A_REPORT]]
+
+
 def _plate(chart: ComparisonChart, rows: list[Row]) -> bytes:
-    ids = [pk for row in rows for side in (row.questioned, row.known) for pk in side.ids[:IN_A_REPORT]]
-    samples = Sample.objects.select_related("page__writing").in_bulk(ids)
+    samples = Sample.objects.select_related("page__writing").in_bulk(_in_a_report(rows))
     middle, right = IN_A_REPORT + 0.5, IN_A_REPORT + 2
     cells = [
         plates.Cell(0, 0, _("Questioned: %s") % chart.questioned.code),
