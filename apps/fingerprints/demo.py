@@ -1,4 +1,4 @@
-"""Made-up prints that show each verdict, flag and refusal. The worker screens them, and the visitor decides."""
+"""Made-up prints that show each verdict, flag and refusal. One is examined, and the visitor decides the rest."""
 
 import numpy as np
 from django.core.files.base import ContentFile
@@ -9,11 +9,11 @@ from apps.cases import examinations
 from apps.cases import services as cases
 from apps.cases.models import Case
 from apps.fingerprints.models import PLACES, PrintModel
-from apps.fingerprints.services import intake, networks
+from apps.fingerprints.services import decisions, intake, networks
 from intaglio import fingerprints, images
 from intaglio.tables import write_csv
 
-VOLUNTEERS = 3
+VOLUNTEERS = 2
 
 
 def populate(demo: Demonstration) -> None:
@@ -26,14 +26,7 @@ def populate(demo: Demonstration) -> None:
     )
     _first_traveller(demo, case)
     _second_traveller(demo, case)
-    intake.add_print(
-        demo.examiner,
-        case,
-        file=_print("earlier record.png", 43, "left", "thumb", "central_rotation"),
-        hand="left",
-        finger="thumb",
-        dpi=1200,
-    )
+    _examined(demo, case)
     intake.add_print(demo.examiner, case, file=_file("empty box.png", np.full((400, 360), 250, np.uint8)))
     request = examinations.request_examination(
         demo.officer,
@@ -78,6 +71,18 @@ def _second_traveller(demo: Demonstration, case: Case) -> None:
     files = [_file("{} {}.png".format(*place), grey) for place, grey in greys.items()]
     person = cases.add_person(demo.officer, case, name="Invented Traveller 2", category="suspect")
     intake.add_sheet(demo.examiner, case, files=files, person=person)
+
+
+def _examined(demo: Demonstration, case: Case) -> None:
+    """A finding that a report can take, from a print whose stated resolution is wrong."""
+    file = _print("earlier record.png", 43, "left", "thumb", "central_rotation")
+    print_set = intake.add_print(demo.examiner, case, file=file, hand="left", finger="thumb", dpi=1200)
+    assert print_set.screening is not None
+    demo.finish(print_set.screening)
+    for result in print_set.results.all():
+        decisions.decide(
+            demo.examiner, result, state="confirmed", note="The ridges break off along a closed line."
+        )
 
 
 def _validation(demo: Demonstration, model: PrintModel) -> None:

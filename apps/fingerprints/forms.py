@@ -83,23 +83,29 @@ class ExhibitSheetForm(_ten(forms.ModelChoiceField, Document.objects.none())):  
             self.initial[name] = named.get(place_in_name(name))
 
 
+DECISIONS = {
+    PrintResult.State.CONFIRMED: _("I confirm this result"),
+    PrintResult.State.REJECTED: _("I reject it"),
+    PrintResult.State.UNAIDED: _("I can judge this print without the model"),
+    PrintResult.State.INCONCLUSIVE: _("It cannot be decided from this print"),
+}
+
+
 class DecisionForm(Form):
     model = PrintResult
     model_fields = ("alteration", "note")
-    state = forms.ChoiceField(
-        label=_("Your decision"),
-        choices=[
-            (PrintResult.State.CONFIRMED, _("I confirm this result")),
-            (PrintResult.State.REJECTED, _("I reject it")),
-            (PrintResult.State.INCONCLUSIVE, _("It cannot be decided from this print")),
-        ],
-        widget=forms.RadioSelect,
-    )
+    state = forms.ChoiceField(label=_("Your decision"), choices=DECISIONS, widget=forms.RadioSelect)
     field_order = ["state"]
 
     def prepare(self) -> None:
-        self.fields["alteration"].help_text = _("Needed when you reject the result.")
-        self.fields["note"].help_text = _("Needed unless you confirm. It goes into the report.")
+        state = self.fields["state"]
+        assert isinstance(state, forms.ChoiceField)
+        state.choices = [(decision, DECISIONS[decision]) for decision in self.row.decisions]
+        if self.row.is_refusal:
+            self.fields["note"].help_text = _("It goes into the report.")
+        else:
+            self.fields["alteration"].help_text = _("Needed when you reject the result.")
+            self.fields["note"].help_text = _("Needed unless you confirm. It goes into the report.")
         if self.row.matter != PrintResult.Matter.ALTERATION:
             del self.fields["alteration"]
 

@@ -44,7 +44,7 @@ def place_name(hand: str, finger: str) -> str:
 
 
 class PrintModel(ForceWide):
-    """A trained network, known by the hash of its ONNX file. Only the worker ever loads it."""
+    """A trained network, known by the hash of its ONNX file. No request ever loads it."""
 
     class State(models.TextChoices):
         CHECKING = "checking", _("Being checked")
@@ -236,6 +236,7 @@ class PrintResult(LaboratoryContent):
         PROPOSED = "proposed", _("To be examined")
         CONFIRMED = "confirmed", _("Confirmed")
         REJECTED = "rejected", _("Rejected")
+        UNAIDED = "unaided", _("Examined without the model")
         INCONCLUSIVE = "inconclusive", _("Cannot be decided")
 
     case_path = "print_set__exhibit__case"
@@ -247,6 +248,7 @@ class PrintResult(LaboratoryContent):
     """None for a result about the whole sheet."""
     matter = models.CharField(_("matter"), max_length=10, choices=Matter)
     proposed = models.CharField(_("the model's result"), max_length=20, choices=Alteration, blank=True)
+    """Empty for a flag, and for a print that the model refused."""
     basis = models.CharField(max_length=64)
     """A digest of all that it rests on, so that a decision outlives a new screening that changes none of it."""
     state = models.CharField(_("your decision"), max_length=12, choices=State, default=State.PROPOSED)
@@ -277,3 +279,20 @@ class PrintResult(LaboratoryContent):
     @property
     def is_open(self) -> bool:
         return self.state == self.State.PROPOSED
+
+    @property
+    def is_refusal(self) -> bool:
+        """The model gave no answer, so there is none to confirm: the examiner looks unaided."""
+        return self.matter == self.Matter.ALTERATION and not self.proposed
+
+    @property
+    def is_adverse(self) -> bool:
+        """Whether the examiner finds an alteration, or upholds a flag."""
+        if self.matter == self.Matter.ALTERATION:
+            return self.alteration not in ("", Alteration.NONE)
+        return self.state == self.State.CONFIRMED
+
+    @property
+    def decisions(self) -> list[State]:
+        taken = [self.State.UNAIDED] if self.is_refusal else [self.State.CONFIRMED, self.State.REJECTED]
+        return [*taken, self.State.INCONCLUSIVE]

@@ -1,4 +1,4 @@
-from apps.fingerprints.descriptor import casework
+from apps.fingerprints.descriptor import casework, networks
 from apps.fingerprints.descriptor.first_result import FIRST_RESULT
 
-PARTS = [FIRST_RESULT, *casework.PARTS]
+PARTS = [FIRST_RESULT, *casework.PARTS, *networks.PARTS]

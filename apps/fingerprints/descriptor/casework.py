@@ -1,3 +1,5 @@
+"""The prints of a case, their screening, and the examiner's decisions."""
+
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -6,12 +8,12 @@ from apps.analyses.findings import Kind, Offers
 from apps.cases.models import Case, Exhibit
 from apps.documents.models import Document
 from apps.fingerprints import forms
-from apps.fingerprints.findings import screenings
-from apps.fingerprints.models import Fingerprint, PrintModel, PrintResult, PrintSet, PrintValidation
+from apps.fingerprints.findings import examined, screenings
+from apps.fingerprints.models import Fingerprint, PrintResult, PrintSet
 from apps.fingerprints.services import decisions, intake, networks
 from apps.fingerprints.showing import pages
 from apps.gate import LABORATORY, Right
-from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource
+from apps.portal.parts import Action, Listing, Reading, Resource
 
 STATE = ("state", _("state"))
 SET_COLUMNS = (
@@ -175,7 +177,7 @@ DECISIONS = [
     Action(
         on=PrintResult,
         slug="decide",
-        title=_("Confirm or reject the result"),
+        title=_("Record your decision"),
         form=forms.DecisionForm,
         service=decisions.decide,
         edits=True,
@@ -190,146 +192,7 @@ DECISIONS = [
         service=decisions.confirm,
         button="none",
     ),
-    Offers(screenings.offers),
+    Offers(examined.offers),
 ]
 
-MODELS = [
-    MenuItem(
-        title=_("Fingerprint models"),
-        route="printmodel-list",
-        icon="fingerprint",
-        group="reference",
-        roles=LABORATORY,
-        order=60,
-    ),
-    Resource(
-        model=PrintModel,
-        slug="print-models",
-        fields=(
-            *("name", "sha256", "state", "terms", "is_shipped", "inspection"),
-            *("added_by", "added_at", "accepted_by", "accepted_at", "card"),
-        ),
-        columns=("name", STATE, ("terms", _("terms")), "added_at"),
-        facts=(
-            STATE,
-            "is_shipped",
-            "accepted_by",
-            "accepted_at",
-            "added_by",
-            "added_at",
-            "inspection",
-            "sha256",
-        ),
-        related=("inspection",),
-        roles=LABORATORY,
-        intro=_(
-            "A model is a trained network that screens fingerprints for alteration. New screenings use the active "
-            "one. To screen prints, or to validate a model on your own, open a case and choose “Examine”."
-        ),
-        empty=_("Add the shipped model, or one that your laboratory has trained."),
-        template="fingerprints/model.html",
-        context=pages.model_card,
-    ),
-    Action(
-        on=PrintModel,
-        slug="add-shipped",
-        title=_("Add the shipped model"),
-        roles=LABORATORY,
-        service=networks.add_shipped,
-        offered=lambda user, row: networks.lacks_shipped(),
-        at_once=True,
-        button="main",
-    ),
-    Action(
-        on=PrintModel,
-        slug="upload",
-        title=_("Add your own model"),
-        intro=_(
-            "The file is checked and its card is read. A supervisor then accepts it and makes it active."
-        ),
-        roles=LABORATORY,
-        form=forms.ModelFileForm,
-        service=networks.upload,
-    ),
-    Action(
-        on=PrintModel,
-        slug="accept",
-        title=_("Accept the terms and limits"),
-        right=Right.SUPERVISE,
-        form=forms.AcceptanceForm,
-        service=networks.accept,
-        offered=lambda user, model: model.card is not None and model.accepted_at is None,
-        template="fingerprints/accept.html",
-        context=pages.model_card,
-        button="main",
-    ),
-    Action(
-        on=PrintModel,
-        slug="activate",
-        title=_("Make it the active model"),
-        intro=_("New screenings in the whole force will use it. Earlier ones keep the model that made them."),
-        right=Right.SUPERVISE,
-        service=networks.activate,
-        offered=lambda user, model: model.state == PrintModel.State.READY,
-        button="main",
-    ),
-    Action(
-        on=PrintModel,
-        slug="withdraw",
-        title=_("Withdraw the acceptance"),
-        intro=_("No new screening will use this model. Those that were made stay on record."),
-        right=Right.SUPERVISE,
-        service=networks.withdraw,
-        offered=lambda user, model: model.accepted_at is not None,
-        button="more",
-    ),
-    Reading(
-        on=PrintModel,
-        slug="weights",
-        title=_("Download the model"),
-        read=networks.weights,
-        logged="downloaded",
-        button="more",
-    ),
-    Kind(
-        method=networks.CHECK,
-        present=screenings.present_check,
-        is_stale=lambda analysis: False,
-        on_done=networks.keep_card,
-        reportable=False,
-    ),
-    Resource(
-        model=PrintValidation,
-        slug="print-validations",
-        fields=("model", "description", "subjects", "figures", "made_by", "made_at"),
-        filters=("model",),
-        roles=LABORATORY,
-        pages=False,
-    ),
-    Action(
-        on=Case,
-        slug="validate-print-model",
-        title=_("Validate a fingerprint model"),
-        intro=_(
-            "Measure a model on prints whose truth you know. The prints stay in this case, and are erased with it. "
-            "Only the figures are added to the model's card."
-        ),
-        submit=_("Validate"),
-        right=Right.EXAMINE,
-        form=forms.ValidationForm,
-        service=networks.validate,
-        offered=lambda user, case: PrintModel.objects.filter(card__isnull=False).exists(),
-        button="examine",
-    ),
-    Kind(
-        method=networks.VALIDATE,
-        present=screenings.present_validation,
-        is_stale=lambda analysis: False,
-        on_done=networks.keep_figures,
-        terms=networks.terms_of,
-        queue="long",
-        reportable=False,
-    ),
-]
-
-PARTS = [*PRINTS, *DECISIONS, *MODELS]
+PARTS = [*PRINTS, *DECISIONS]

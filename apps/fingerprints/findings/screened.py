@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from apps.analyses.findings import Picture
+from apps.analyses.findings import Facts, Picture
 from apps.analyses.models import Analysis, snapshot_of
+from apps.documents import services as documents
 from apps.fingerprints.findings import wording
 from apps.fingerprints.models import Fingerprint, PrintResult, place_name
 from intaglio import fingerprints
@@ -22,20 +24,26 @@ class ScreenedPrint:
     """As it was declared to this screening."""
     entry: wording.Entry
     results: list[PrintResult]
+    """First that on alteration, which every print has; then any flag."""
 
     @property
     def is_refused(self) -> bool:
         return bool(self.entry["refusal"])
 
-    def map(self) -> Picture:
-        caption = _(
-            "%(name)s. What looks altered to the model, if anything, is washed in orange and outlined."
-        )
-        draw = partial(_draw, self.fingerprint, self.entry)
+    def picture(self) -> Picture:
+        """With the model's map, where there is one."""
+        if self.is_refused:
+            caption, media_type = _("%s, as it was received."), "image/jpeg"
+            draw = partial(_as_received, self.fingerprint)
+        else:
+            caption = _("%s. What looks altered to the model, if anything, is washed in orange and outlined.")
+            draw, media_type = partial(_draw, self.fingerprint, self.entry), "image/png"
         shown = [self.fingerprint.document.file_id]
-        return Picture(
-            self.fingerprint.key, caption % {"name": self.name}, draw, "image/png", pixels_from=shown
-        )
+        return Picture(self.fingerprint.key, caption % self.name, draw, media_type, pixels_from=shown)
+
+
+def _as_received(fingerprint: Fingerprint) -> bytes:
+    return cast(bytes, documents.preview_of(fingerprint.document.file).content)
 
 
 def _draw(fingerprint: Fingerprint, entry: wording.Entry) -> bytes:
@@ -83,6 +91,9 @@ class Screened:
             flags.append(text % {"name": one.name, "estimate": wording.estimate(one.entry)})
         return flags
 
+    def flag_rates(self) -> list[Facts]:
+        return [Facts(wording.flag_rates(self.card), _("How often flags are raised"))] if self.flags() else []
+
     def answer(self) -> str:
         """What the model says, before anyone has examined it."""
         if len(self.prints) == 1:
@@ -109,5 +120,7 @@ class Screened:
 
     def left_out(self) -> list[str]:
         return (
-            [_("Could not be screened: %(names)s.") % {"names": names(self.refused)}] if self.refused else []
+            [_("The model could not screen: %(names)s.") % {"names": names(self.refused)}]
+            if self.refused
+            else []
         )

@@ -53,9 +53,10 @@ def _results_of(screening: Analysis) -> Iterator[PrintResult]:
         return PrintResult(matter=matter, basis=hashlib.sha256(basis.encode()).hexdigest(), **values)
 
     for declaration, entry in zip(declared, found["prints"], strict=True):
-        if entry["refusal"]:
-            continue
         fingerprint = prints[entry["key"]]
+        if entry["refusal"]:
+            yield result(Matter.ALTERATION, [entry["key"]], fingerprint=fingerprint)
+            continue
         grounds = [entry["key"], entry["alteration"], entry["resolution"]["dpi"]]
         yield result(Matter.ALTERATION, grounds, fingerprint=fingerprint, proposed=entry["alteration"])
         if entry["contradicts_place"]:
@@ -70,6 +71,8 @@ def decide(user: User, result: PrintResult, *, state: str, alteration: str = "",
     lock(result.print_set)
     if result.screening_id != result.print_set.screening_id:
         raise BadInput(_("A newer screening has replaced this result. Decide on that one."))
+    if state not in result.decisions:
+        raise BadInput(_("The model did not screen %s. Say what you see in it.") % result.fingerprint)
     if state != State.CONFIRMED and not note.strip():
         raise BadInput(_("Say what you saw. It goes into the report with your decision."))
     if result.matter != Matter.ALTERATION or state == State.INCONCLUSIVE:
@@ -79,7 +82,8 @@ def decide(user: User, result: PrintResult, *, state: str, alteration: str = "",
             raise BadInput(_("What you find is not what the model found. Reject its result instead."))
         alteration = result.proposed
     elif alteration in ("", result.proposed):
-        raise BadInput(_("To reject the result, choose what you find in its place."))
+        in_its_place = _("To reject the result, choose what you find in its place.")
+        raise BadInput(_("Choose what you find.") if result.is_refusal else in_its_place)
     amend(
         user,
         result,

@@ -5,7 +5,7 @@ from typing import Any
 
 from apps.accounts.models import User
 from apps.analyses.models import Analysis
-from apps.fingerprints.findings import screenings, wording
+from apps.fingerprints.findings import examined, wording
 from apps.fingerprints.findings.screened import Screened, ScreenedPrint
 from apps.fingerprints.models import PLACES, Fingerprint, PrintModel, PrintResult, PrintSet, place_name
 from apps.fingerprints.services import networks
@@ -27,10 +27,6 @@ class Box:
     remarks: list[str] = field(default_factory=list)
     particulars: list[tuple[str, str]] = field(default_factory=list)
     results: list[PrintResult] = field(default_factory=list)
-
-    @property
-    def is_open(self) -> bool:
-        return any(result.is_open for result in self.results)
 
 
 def _box(screened: Screened, one: ScreenedPrint) -> Box:
@@ -56,13 +52,17 @@ def results(user: User, print_set: PrintSet) -> dict[str, Any]:
         return {"answer": None, "prints": [Box(str(one), one) for one in prints]}
     screened = Screened(screening)
     still_open = sum(result.is_open for result in screened.results)
-    adverse = screened.altered or screened.flags()
+    adverse, in_doubt = bool(screened.altered or screened.flags()), bool(screened.refused)
+    if not still_open:  # The page then leads with the examiner's finding, and takes its colour.
+        adverse = any(result.is_adverse for result in screened.results)
+        in_doubt = any(result.state == PrintResult.State.INCONCLUSIVE for result in screened.results)
     return {
         "answer": screened.answer(),
-        "tone": "adverse" if adverse else "inconclusive" if screened.refused else "plain",
-        "conclusion": screenings.conclusion(screened) if screened.results and not still_open else None,
+        "tone": "adverse" if adverse else "inconclusive" if in_doubt else "plain",
+        "conclusion": None if still_open else examined.conclusion(screened),
         "caution": screened.card["caution"] if len(screened.altered) < len(screened.answered) else None,
         "still_open": still_open,
+        "to_confirm": any(result.is_open and not result.is_refusal for result in screened.results),
         "prints": [_box(screened, one) for one in screened.prints],
         "sheet_results": [result for result in screened.results if result.fingerprint_id is None],
         "places_checked": screened.sheet["checked"],

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from apps.analyses.findings import Table, offers_in
@@ -6,7 +5,7 @@ from apps.audit.models import Details
 from apps.fingerprints.findings import wording
 from apps.fingerprints.models import Fingerprint, PrintResult, PrintSet
 from intaglio.fingerprints import shipped_model
-from tests.prints import kind_found, print_file, ten
+from tests.prints import drawn, kind_found, print_file, ten
 from tests.world import api, pages, picture
 
 
@@ -132,11 +131,25 @@ def test_computing_again_gives_the_same_result_and_no_new_work(world, send, sing
     assert pages(world.examiner).get(f"/analyses/{again['id']}/").status_code == 200
 
 
-def test_the_models_refusal_is_not_printed_as_the_examiners_finding(world, model, send):
-    blank = picture(np.full((300, 300), 255, np.uint8))
-    send(f"cases/{world.case.pk}/add-ten-prints", right_thumb=blank, right_middle=print_file())
-    decide(send, state="confirmed")
-    (offer,) = offers_in(world.case)
-    _, screening, examiners = offer.build().blocks[0].rows[0]
-    assert screening.startswith("Not screened. The picture is blank.")
-    assert examiners == "–"
+def test_examiner_reports_an_alteration_in_a_print_that_the_model_refused(world, model, send):
+    scrap = picture(drawn(41, "right", "thumb", "none").grey[170:250, 140:220])
+    added = send(f"cases/{world.case.pk}/add-ten-prints", right_thumb=scrap, right_middle=print_file())
+    refused, screened = PrintResult.objects.order_by("pk")
+    decide(send, screened, state="confirmed")
+    assert offers_in(world.case) == []
+    assert "did not screen" in str(
+        send(f"print-sets/{added['id']}/confirm", status=400, results=[refused.pk])
+    )
+    assert "what you find" in str(decide(send, refused, status=400, state="unaided", note="A scar."))
+    decide(send, screened, status=400, state="unaided", alteration="other", note="A scar.")
+
+    decide(send, refused, state="unaided", alteration="obliteration", note="Burnt smooth.")
+    finding = offers_in(world.case)[0].build()
+    assert finding.conclusion == (
+        "The examiner finds alteration in: Right thumb (Obliteration). The examiner finds no alteration in: "
+        "Right middle finger. The model could not screen: Right thumb."
+    )
+    _, screening, examiners = finding.blocks[0].rows[0]
+    assert screening.startswith("Not screened.")
+    assert examiners == "Examined without the model: Obliteration. Burnt smooth."
+    assert [one.draw()[:2] for one in finding.pictures().values()] == [b"\xff\xd8"]

@@ -65,7 +65,7 @@ def test_what_is_no_print_is_refused_and_never_unaltered(world, send, results, p
     shown = results(send(f"cases/{world.case.pk}/add-print", file=picture(pixels)))
     assert shown["answer"].startswith("Not screened.")
     assert reason in shown["answer"]
-    assert (shown["prints"][0]["results"], shown["conclusion"]) == ([], None)
+    assert (shown["still_open"], shown["conclusion"]) == (1, None)
 
 
 def test_stated_resolution_that_the_ridges_contradict_is_overruled_and_said_to_be(world, send, results):
