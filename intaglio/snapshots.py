@@ -29,7 +29,8 @@ class Snapshot(Mapping[str, NDArray[Any]]):
 
     def __init__(self, sha256: str, read: Callable[[], bytes]) -> None:
         self.sha256 = sha256
-        self._read = read
+        self.read = read
+        """The stored bytes. An input that is an original file, and no `.npz`, is read only so."""
 
     @classmethod
     def of(cls, **arrays: ArrayLike) -> Self:
@@ -38,7 +39,7 @@ class Snapshot(Mapping[str, NDArray[Any]]):
 
     @cached_property
     def _arrays(self) -> dict[str, NDArray[Any]]:
-        with np.load(io.BytesIO(self._read()), allow_pickle=False) as archive:
+        with np.load(io.BytesIO(self.read()), allow_pickle=False) as archive:
             arrays = dict(archive)
         for array in arrays.values():
             array.flags.writeable = False

@@ -5,6 +5,7 @@ from dataclasses import asdict
 import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.analyses import queue
 from intaglio import banknotes, tables
 from tests.world import picture
 
@@ -54,10 +55,19 @@ def import_set(client, upload=None, explored=False, **fields):
     return made
 
 
-def scanned_set(client, **counts):
+def start_marking(client, **counts):
+    """A set whose first scan is measured, and whose others wait for the worker."""
     made = send(client, "banknote-sets/start", currency="XTS", denomination="50")["id"]
     for process, count in counts.items():
         files = [scan(process, seed) for seed in range(count)]
         known_as = "genuine" if process == "genuine" else "forged"
         added = send(client, f"banknote-sets/{made}/add-scans", files=files, known_as=known_as, kind=process)
     return send(client, f"banknote-scans/{added['next_unmarked']}/mark", and_the_rest=True, **REGION)
+
+
+def scanned_set(client, **counts):
+    marked = start_marking(client, **counts)
+    queue.run(marked["measuring"])
+    made = get(client, f"banknote-sets/{marked['id']}")
+    send(client, f"analyses/{made['exploration']}/cancel")
+    return made

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.accounts.models import User
 from apps.analyses.demonstration import Demonstration
+from apps.analyses.models import Analysis
 from apps.banknotes.models import Banknote, BanknoteScan, BanknoteSet
 from apps.banknotes.services import notes, scans, sets, verdicts
 from apps.cases import access, examinations
@@ -102,11 +103,8 @@ def _set_from_table(demo: Demonstration, random: np.random.Generator) -> Banknot
 
 
 def _set_from_scans(demo: Demonstration) -> BanknoteSet:
-    names = {
-        "currency": "XTS",
-        "denomination": "50",
-        "series": "Made-up crowns",
-    }  # ISO 4217 keeps XTS for tests.
+    # ISO 4217 keeps XTS for tests.
+    names = {"currency": "XTS", "denomination": "50", "series": "Made-up crowns"}
     reference = sets.create(demo.examiner, **names, source="Generated pictures of an invented currency.").row
     assert isinstance(reference, BanknoteSet)
     for process, count in SCANNED.items():
@@ -114,7 +112,8 @@ def _set_from_scans(demo: Demonstration) -> BanknoteSet:
         known_as = "genuine" if process == "genuine" else "forged"
         scans.add_scans(demo.examiner, reference, files=files, known_as=known_as, kind=process)
     first = BanknoteScan.objects.get(reference=reference, number=1)
-    scans.mark(demo.examiner, first, and_the_rest=True, **asdict(banknotes.SPECIMEN_REGION))
+    marked = scans.mark(demo.examiner, first, and_the_rest=True, **asdict(banknotes.SPECIMEN_REGION))
+    demo.finish(Analysis.objects.get(pk=marked.data["measuring"]))
     reference.refresh_from_db()
     return reference
 

@@ -150,6 +150,11 @@ class BanknoteScan(ForceWide):
         return self.reference
 
     @property
+    def key(self) -> str:
+        """Its name among an analysis's inputs and results."""
+        return f"scan-{self.number}"
+
+    @property
     def is_measured(self) -> bool:
         return self.values is not None
 

@@ -1,11 +1,31 @@
 """What the worker runs. The input `reference` is a ReferenceSet's snapshot, and `notes` that of Notes."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
-from intaglio import banknotes
+from intaglio import banknotes, images
+from intaglio.errors import BadInput
 from intaglio.methods import Inputs, Parameters, Result, method
 from intaglio.progress import Progress, portion
+
+
+@method(version=1)
+def measure(inputs: Inputs, parameters: Parameters, progress: Progress) -> Result:
+    """Measure one `region`, by the `recipe` with that key, in each of `scans`: `{key, name, dpi}`.
+
+    `inputs[key]` is the scan's own file. One that cannot be measured gets a `refusal`, and stops no other.
+    """
+    recipe, region = banknotes.Recipe.from_key(parameters["recipe"]), banknotes.Region(**parameters["region"])
+    measured, count = [], len(parameters["scans"])
+    for done, entry in enumerate(parameters["scans"]):
+        progress(done / count, f"Measuring scan {done + 1} of {count}")
+        try:
+            scan = replace(images.read_image(inputs[entry["key"]].read(), entry["name"]), dpi=entry["dpi"])
+            found = {"region": asdict(recipe.window(scan, region)), "values": recipe.measure(scan, region)}
+            measured.append(entry | found)
+        except BadInput as refusal:
+            measured.append(entry | {"refusal": str(refusal)})
+    return {"scans": measured}
 
 
 @method(version=1)

@@ -6,7 +6,7 @@ from apps.accounts.models import User
 from apps.analyses.findings import Kind
 from apps.analyses.models import Analysis
 from apps.banknotes import forms
-from apps.banknotes.findings import comparison, exploration
+from apps.banknotes.findings import comparison, exploration, measuring
 from apps.banknotes.models import BanknoteScan, BanknoteSet
 from apps.banknotes.services import scans, sets
 from apps.banknotes.showing import pages
@@ -203,6 +203,14 @@ SCANS = [
         template="banknotes/mark.html",
         context=pages.scan_picture,
         button="main",
+    ),
+    Kind(
+        method=scans.MEASURE,
+        present=measuring.present,
+        is_stale=lambda analysis: False,
+        on_done=scans.keep_measurements,
+        reportable=False,
+        template="banknotes/measured.html",
     ),
     Action(
         on=BanknoteScan,

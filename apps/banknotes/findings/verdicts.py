@@ -23,7 +23,7 @@ from apps.banknotes.findings.wording import (
     track_record,
 )
 from apps.banknotes.models import BanknoteSet
-from apps.banknotes.services.verdicts import reference_of
+from apps.banknotes.services.verdicts import frozen_notes, note_names, reference_of
 from apps.documents import services as documents
 from apps.documents.models import Document
 from intaglio import banknotes
@@ -35,12 +35,13 @@ LISTED = 100
 def present(analysis: Analysis) -> Finding:
     found, reference = analysis.result, reference_of(analysis)
     assert found is not None
-    notes, serials = found["classified"], analysis.snapshots()["notes"]["serials"].tolist()
+    notes, serials = found["classified"], frozen_notes(analysis).serials
+    names = note_names(analysis, LISTED)
     if len(notes) == 1:
-        conclusion = verdict_in_words(notes[0])
+        conclusion = verdict_in_words(names[0], notes[0])
         blocks = [*_scan(analysis.parameters), *explain(reference, notes[0], serials[0], found["map"])]
     else:
-        conclusion, blocks = _counts_in_words(found), list(_bundle(reference, found, serials))
+        conclusion, blocks = _counts_in_words(found), list(_bundle(reference, found, names, serials))
     limits = [
         _(
             "“Genuine” means that the measurements are those of genuine notes. "
@@ -62,11 +63,11 @@ def present(analysis: Analysis) -> Finding:
     )
 
 
-def verdict_in_words(note: Data) -> str:
+def verdict_in_words(name: str, note: Data) -> str:
     verdict = (
         _("inconclusive, and a possible new kind") if note["novel"] else str(CLASSES[note["verdict"]]).lower()
     )
-    return f"{note['id']}: {verdict}. {note['reason']}"
+    return f"{name}: {verdict}. {note['reason']}"
 
 
 def explain(reference: BanknoteSet, note: Data, serial: str, reference_map: Data) -> Iterator[Block]:
@@ -187,15 +188,17 @@ def _counts_in_words(found: Data) -> str:
     return words
 
 
-def _bundle(reference: BanknoteSet, found: Data, serials: Sequence[str]) -> Iterator[Block]:
+def _bundle(
+    reference: BanknoteSet, found: Data, names: Sequence[str], serials: Sequence[str]
+) -> Iterator[Block]:
     notes = found["classified"]
     yield _map(found["map"], notes)
     rows = []
-    for note, serial in zip(notes[:LISTED], serials, strict=False):
+    for name, note, serial in zip(names, notes, serials, strict=False):
         if banknotes.check_serial(serial, reference.currency).status == "invalid":
             serial = _("%s (not valid)") % serial
         verdict = _("Inconclusive: possible new kind") if note["novel"] else str(CLASSES[note["verdict"]])
-        rows.append([note["id"], serial or UNDEFINED, verdict, probability(note["p_forged"])])
+        rows.append([name, serial or UNDEFINED, verdict, probability(note["p_forged"])])
     yield Table(
         [_("Note"), _("Serial number"), _("Verdict"), _("Probability of forgery")], rows, _("The notes")
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.files import File
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -40,7 +40,7 @@ def prepare(
     if len(serials) > MOST_NOTES:
         message = _("That is %(count)d notes. Give at most %(most)d at a time.")
         raise BadInput(message % {"count": len(serials), "most": MOST_NOTES})
-    common = {"currency": currency, "denomination": denomination, "added_by": user}
+    common = {"currency": currency, "denomination": denomination, "added_by_id": user.pk}
     notes = []
     for row, serial in enumerate(serials):
         try:
@@ -55,9 +55,7 @@ def prepare(
 @audited()
 def add(user: User, case: Case, exhibit: Exhibit | None, notes: Sequence[Banknote]) -> Exhibit:
     """Save prepared notes, in a new exhibit if none is given, and tell the owners of cases that they link."""
-    if exhibit is None:
-        description = _("Suspect banknotes, %(value)s") % {"value": notes[0].value}
-        exhibit = add_exhibit(user, case, kind=Exhibit.Kind.BANKNOTES, description=description)
+    exhibit = exhibit or _new_exhibit(user, case, notes[0])
     Exhibit.objects.select_for_update().get(pk=exhibit.pk)
     last = exhibit.banknotes.aggregate(last=Max("position"))["last"] or 0
     for position, note in enumerate(notes, last + 1):
@@ -66,6 +64,23 @@ def add(user: User, case: Case, exhibit: Exhibit | None, notes: Sequence[Banknot
     record(user, "added banknotes", exhibit, first=last + 1, count=len(notes))
     links.announce_serials(user, case, exhibit.banknotes.filter(position__gt=last))
     return exhibit
+
+
+def exhibit_to_judge_in(
+    user: User, case: Case, exhibit: Exhibit | None, notes: Sequence[Banknote]
+) -> Exhibit:
+    """The chosen one, or a new one unless some of the notes may be recorded already."""
+    if exhibit:
+        return exhibit
+    matches = {note.match for note in notes}
+    for known in _only_recorded(links.notes_of(case), notes[0].denomination):
+        if known.match in matches:
+            message = _(
+                "%(serial)s is recorded in exhibit %(number)s and not judged yet. Choose that exhibit, "
+                "or another if this is a different note."
+            )
+            raise BadInput(message % {"serial": known.serial, "number": known.exhibit.number})
+    return _new_exhibit(user, case, notes[0])
 
 
 @audited()
@@ -77,23 +92,24 @@ def add_to_judge(
     That would make its number look repeated, which is evidence of forgery.
     """
     Case.objects.select_for_update().get(pk=case.pk)
-    bare = links.notes_of(case).filter(verdicts=None, scan=None, denomination__iexact=notes[0].denomination)
+    exhibit = exhibit_to_judge_in(user, case, exhibit, notes)
     waiting = defaultdict(list)
-    for known in bare.exclude(match="").select_related("exhibit").order_by("-pk"):
-        if exhibit in (None, known.exhibit):
-            waiting[known.match].append(known)
-    if exhibit is None and (
-        again := next((waiting[note.match][0] for note in notes if note.match in waiting), None)
-    ):
-        message = _(
-            "%(serial)s is recorded in exhibit %(number)s and not judged yet. Choose that exhibit, "
-            "or another if this is a different note."
-        )
-        raise BadInput(message % {"serial": again.serial, "number": again.exhibit.number})
+    for known in _only_recorded(exhibit.banknotes.all(), notes[0].denomination).reverse():
+        waiting[known.match].append(known)
     found = [waiting[note.match].pop() if waiting[note.match] else note for note in notes]
     if new := [note for note in found if note.pk is None]:
         add(user, case, exhibit, new)
     return found
+
+
+def _only_recorded(notes: QuerySet[Banknote], denomination: str) -> QuerySet[Banknote]:
+    bare = notes.filter(verdicts=None, scan=None, denomination__iexact=denomination)
+    return bare.exclude(match="").order_by("pk")
+
+
+def _new_exhibit(user: User, case: Case, note: Banknote) -> Exhibit:
+    description = _("Suspect banknotes, %(value)s") % {"value": note.value}
+    return add_exhibit(user, case, kind=Exhibit.Kind.BANKNOTES, description=description)
 
 
 def serial_warnings(notes: Sequence[Banknote]) -> list[str]:

@@ -1,17 +1,19 @@
 """Building a reference set from the laboratory's own scans."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.core.files import File
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.analyses import services as analyses
+from apps.analyses.models import Analysis
 from apps.audit.trail import amend, audited, record
 from apps.banknotes.models import BanknoteScan, BanknoteSet
 from apps.banknotes.services import sets
@@ -25,9 +27,7 @@ from intaglio.errors import BadInput
 if TYPE_CHECKING:
     from intaglio.images import Scan
 
-MARKED_AT_ONCE = 50
-PIXELS_AT_ONCE = 200_000_000
-"""What one request decodes in a few seconds."""
+MEASURE = "banknotes.measure"
 
 
 def read_scan(file: StoredFile, name: str, dpi: float | None) -> "Scan":
@@ -98,36 +98,60 @@ def add_scans(
 
 
 def mark(user: User, scan: BanknoteScan, *, and_the_rest: bool = False, **sides: int) -> Outcome:
-    """Measure a region. The first scan that is measured lays down the set's resolution and region size."""
+    """Measure a region, and have the worker measure it on the rest.
+
+    The first scan that is measured lays down the set's resolution and region size.
+    """
     region, reference = banknotes.Region(**sides), scan.reference
     picture = read_scan(scan.file, scan.name, scan.dpi)
     others = reference.scans.exclude(pk=scan.pk)
     recipe = reference.recipe if others.filter(values__isnull=False).exists() else None
     recipe = recipe or banknotes.Recipe.like(picture, region)
-    measured = {scan.number: (recipe.window(picture, region), recipe.measure(picture, region))}
-    refused, pixels = [], 0
-    unmarked = others.filter(values__isnull=True).select_related("file").order_by("number")
-    for other in unmarked[: MARKED_AT_ONCE - 1] if and_the_rest else ():
-        if pixels >= PIXELS_AT_ONCE:
-            break
-        pixels += other.width * other.height
-        try:
-            picture = read_scan(other.file, other.name, other.dpi)
-            measured[other.number] = recipe.window(picture, region), recipe.measure(picture, region)
-        except BadInput as error:
-            refused.append(f"{other} ({other.name}): {error}")
+    window, values = asdict(recipe.window(picture, region)), recipe.measure(picture, region)
     with audited():
         reference = sets.open_version(user, reference)
-        kept = reference.scans.filter(values__isnull=False).exclude(number__in=measured)
+        kept = reference.scans.filter(values__isnull=False).exclude(number=scan.number)
         if reference.measured_by != recipe.key and kept.exists():
             raise BadInput(_("Someone else marked the set's first scan a moment ago. Mark the same part."))
-        for marked in reference.scans.filter(number__in=measured):
-            window, values = measured[marked.number]
-            amend(user, marked, region=asdict(window), values=values)
+        for marked in reference.scans.filter(number=scan.number):
+            amend(user, marked, region=window, values=values)
         _rebuild(user, reference, recipe.key)
-    if and_the_rest and (left := reference.scans.filter(values__isnull=True).count()) > len(refused):
-        refused.append(_("Scans still to be marked: %d. Tick the box again to go on with them.") % left)
-    return _onward(reference, refused)
+        if and_the_rest and (rest := list(unmarked(reference).select_related("file"))):
+            measuring = _start_measuring(user, reference, rest, window)
+            return Outcome(reference, data={"measuring": measuring.pk}, url=measuring.get_absolute_url())
+    return _onward(reference, [])
+
+
+def _start_measuring(
+    user: User, reference: BanknoteSet, scans: Sequence[BanknoteScan], region: dict[str, int]
+) -> Analysis:
+    entries = [{"key": scan.key, "name": scan.name, "dpi": scan.dpi} for scan in scans]
+    return analyses.start(
+        user,
+        MEASURE,
+        reference,
+        title=_("Measuring the scans of %(set)s") % {"set": reference},
+        inputs={scan.key: scan.file for scan in scans},
+        parameters={"recipe": reference.measured_by, "region": region, "scans": entries},
+    )
+
+
+def keep_measurements(analysis: Analysis) -> None:
+    """A scan that was marked by hand, or removed, while this ran stays so."""
+    user = analysis.requested_by
+    assert user is not None
+    assert analysis.result is not None
+    found = {one["key"]: one for one in analysis.result["scans"] if "values" in one}
+    if not found:
+        return
+    reference = sets.open_version(user, analysis.subject)
+    if reference.measured_by != analysis.parameters["recipe"]:
+        raise BadInput(_("The size of the set's region was changed meanwhile. Mark the scans again."))
+    measured_files = analysis.input_hashes
+    for scan in unmarked(reference):
+        if scan.key in found and measured_files[scan.key] == scan.file_id:
+            amend(user, scan, region=found[scan.key]["region"], values=found[scan.key]["values"])
+    _rebuild(user, reference, reference.measured_by)
 
 
 @audited()
@@ -156,8 +180,8 @@ def preview(user: User, scan: BanknoteScan) -> Download:
     return documents.preview_of(scan.file)
 
 
-def first_unmarked(reference: BanknoteSet) -> BanknoteScan | None:
-    return reference.scans.filter(values__isnull=True).order_by("number").first()
+def unmarked(reference: BanknoteSet) -> QuerySet[BanknoteScan]:
+    return reference.scans.filter(values__isnull=True).order_by("number")
 
 
 def example_scan(reference: BanknoteSet) -> BanknoteScan | None:
@@ -191,12 +215,12 @@ def _rebuild(user: User, reference: BanknoteSet, measured_by: str) -> None:
         BanknoteSet.objects.filter(pk=reference.pk).update(exploration=None, comparison=None)
     amend(user, reference, **contents)
     sets.choose_current(reference)
-    if reference.is_ready and not reference.comparison_id and not first_unmarked(reference):
+    if reference.is_ready and not reference.comparison_id and not unmarked(reference).exists():
         sets.study(user, reference)
 
 
 def _onward(reference: BanknoteSet, warnings: list[str], **data: Any) -> Outcome:
     """Straight on to the next scan that needs marking."""
-    unmarked = first_unmarked(reference)
-    url = reverse("banknotescan-mark", args=[unmarked.pk]) if unmarked else ""
-    return Outcome(reference, warnings, {**data, "next_unmarked": unmarked and unmarked.pk}, url=url)
+    following = unmarked(reference).values_list("pk", flat=True).first()
+    url = reverse("banknotescan-mark", args=[following]) if following else ""
+    return Outcome(reference, warnings, {**data, "next_unmarked": following}, url=url)

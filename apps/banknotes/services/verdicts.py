@@ -1,7 +1,7 @@
 """Judging notes against a reference set."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from apps.banknotes.services import likeness, notes, sets
 from apps.banknotes.services.scans import read_scan
 from apps.cases.models import Case, Exhibit
 from apps.documents import services as documents
+from apps.portal.batches import in_batches
 from apps.portal.parts import Download, Outcome
 from intaglio import banknotes, tables
 from intaglio.errors import BadInput
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 METHOD = "banknotes.classify"
 BATCH = 500
-NOTE_FIELDS = ("exhibit", "position", "label", "serial", "currency", "denomination")
 
 
 def judge_new_note(
@@ -72,28 +72,47 @@ def judge_region(
 def judge_bundle(
     user: User, case: Case, *, reference: BanknoteSet, table: "File[Any]", exhibit: Exhibit | None = None
 ) -> Outcome:
+    """The table is checked now. Its notes are recorded by the worker, together with their verdicts."""
     bundle = banknotes.notes_from_table(sets.read_upload(table), reference.notes())
-    serials = bundle.serials or [""] * len(bundle)
-    new = notes.prepare(user, reference.currency, reference.denomination, serials, bundle.ids)
+    new = notes.prepare(
+        user, reference.currency, reference.denomination, bundle.serials or [""] * len(bundle)
+    )
+    bundle = replace(bundle, serials=tuple(note.serial for note in new))
     file = documents.store_table(table)
     with audited():
-        earlier = BanknoteVerdict.objects.filter(
-            note__exhibit__case=case, origin__file=file, reference__in=reference.versions()
-        ).first()
-        if earlier:
+        Case.objects.select_for_update().get(pk=case.pk)
+        _refuse_second_time(case.analyses.all(), file.pk, reference)
+        exhibit = notes.exhibit_to_judge_in(user, case, exhibit, new)
+        documents.add_table(user, exhibit, table)
+        sets.freeze(user, reference)
+        analysis = _start(user, exhibit, reference, bundle, table=file.pk)
+    return Outcome(analysis, notes.serial_warnings(new))
+
+
+def _refuse_second_time(others: QuerySet[Analysis], table: str, reference: BanknoteSet) -> None:
+    versions = set(reference.versions().values_list("pk", flat=True))
+    same = others.filter(method=METHOD, parameters__table=table, repeats=None).defer("result")
+    for earlier in same.exclude(state__in=(Analysis.State.FAILED, Analysis.State.CANCELLED)):
+        if earlier.parameters["set"] in versions:
             message = _(
                 "The notes of this table are in exhibit %(number)s already, and can be judged again there."
             )
-            raise BadInput(message % {"number": earlier.note.exhibit.number})
-        new = notes.add_to_judge(user, case, exhibit, new)
-        exhibit = new[0].exhibit
-        origin = documents.add_table(user, exhibit, table)
-        verdicts = [
-            BanknoteVerdict(note=note, values=values, origin=origin)
-            for note, values in zip(new, bundle.values.tolist(), strict=True)
-        ]
-        analysis = _judge(user, exhibit, reference, verdicts)
-    return Outcome(analysis, notes.serial_warnings(new))
+            raise BadInput(message % {"number": earlier.subject.number})
+
+
+def _record_bundle(analysis: Analysis, reference: BanknoteSet) -> list[BanknoteVerdict]:
+    """Save the notes, and return their verdicts, still empty and unsaved."""
+    user, exhibit, table = analysis.requested_by, analysis.subject, analysis.parameters["table"]
+    assert user is not None
+    _refuse_second_time(exhibit.case.analyses.exclude(pk=analysis.pk), table, reference)
+    bundle = frozen_notes(analysis)
+    new = notes.prepare(user, reference.currency, reference.denomination, bundle.serials, bundle.ids)
+    common = {"reference": reference, "analysis": analysis, "origin": exhibit.documents.get(file=table)}
+    recorded = notes.add_to_judge(user, exhibit.case, exhibit, new)
+    return [
+        BanknoteVerdict(note=note, values=values, **common)
+        for note, values in zip(recorded, bundle.values.tolist(), strict=True)
+    ]
 
 
 def judge_again(user: User, analysis: Analysis) -> Analysis:
@@ -102,9 +121,10 @@ def judge_again(user: User, analysis: Analysis) -> Analysis:
     reference = before.comparable_versions().filter(is_current=True).first()
     if reference is None:
         raise BadInput(_("The set now in use was measured in another way. Measure the notes that way too."))
+    standing = _standing(analysis).filter(reference__in=before.comparable_versions())
     verdicts = [
         BanknoteVerdict(note=old.note, values=old.values, origin_id=old.origin_id, region=old.region)
-        for old in _standing(analysis).filter(reference__in=before.comparable_versions())
+        for old in standing.select_related("note").defer("explanation")
     ]
     if not verdicts:
         raise BadInput(_("These notes have been judged again since. Open their latest verdicts."))
@@ -113,12 +133,16 @@ def judge_again(user: User, analysis: Analysis) -> Analysis:
 
 def single_out(user: User, verdict: BanknoteVerdict) -> Analysis:
     """A finding of its own, with all its reasons, for one note of a bundle."""
-    return _start(user, verdict.note, verdict.reference, [verdict])
+    return _start_on_record(user, verdict.note, verdict.reference, [verdict])
 
 
 def keep_verdicts(analysis: Analysis) -> None:
     assert analysis.result is not None
-    verdicts = list(analysis.banknote_verdicts.order_by("pk"))
+    reference = reference_of(analysis)
+    is_new = "table" in analysis.parameters
+    verdicts = (
+        _record_bundle(analysis, reference) if is_new else list(analysis.banknote_verdicts.order_by("pk"))
+    )
     if not verdicts:  # A note that was singled out has its verdict already.
         return
     for verdict, found in zip(verdicts, analysis.result["classified"], strict=True):
@@ -132,26 +156,37 @@ def keep_verdicts(analysis: Analysis) -> None:
         update_fields=["state", "p_forged", "novel", "explanation"],
     )
     assert analysis.case is not None
-    likeness.follow_up(analysis.requested_by, analysis.case, reference_of(analysis))
+    likeness.follow_up(analysis.requested_by, analysis.case, reference)
 
 
 def reference_of(analysis: Analysis) -> BanknoteSet:
     return BanknoteSet.objects.get(pk=analysis.parameters["set"])
 
 
+def frozen_notes(analysis: Analysis) -> "Notes":
+    return banknotes.Notes.from_snapshot(analysis.snapshots()["notes"])
+
+
+def note_names(analysis: Analysis, most: int) -> list[str]:
+    """What the first notes of an analysis are called in the case. A table has only its own ids."""
+    if isinstance(analysis.subject, Banknote):
+        return [analysis.subject.name]
+    verdicts = _first(analysis).banknote_verdicts.select_related("note").defer("explanation")
+    return [verdict.note.short_name for verdict in verdicts.order_by("pk")[:most]]
+
+
 def is_stale(analysis: Analysis) -> bool:
-    reference, verdicts = reference_of(analysis), list(_standing(analysis))
-    if reference.successor() or {verdict.reference_id for verdict in verdicts} != {reference.pk}:
-        return True
-    return not analyses.is_frozen_from(analysis, "notes", _measured(reference, verdicts).to_arrays())
+    reference, frozen = reference_of(analysis), frozen_notes(analysis)
+    then = [(reference.pk, *note) for note in zip(frozen.values.tolist(), frozen.serials, strict=True)]
+    now = list(_standing(analysis).values_list("reference", "values", "note__serial"))
+    return now != then or reference.successor() is not None
 
 
 def export(user: User, analysis: Analysis) -> Download:
     _require_verdicts(analysis)
     if analysis.result is None:
         raise BadInput(_("This analysis has no result yet."))
-    judged = banknotes.Notes.from_snapshot(analysis.snapshots()["notes"])
-    columns, rows = banknotes.to_rows(judged)
+    columns, rows = banknotes.to_rows(frozen_notes(analysis))
     added = ["verdict", "p_forged", "novel", "reason"]
     rows = [
         (*row, *(found[name] for name in added))
@@ -166,28 +201,15 @@ def _require_verdicts(analysis: Analysis) -> BanknoteSet:
     return reference_of(analysis)
 
 
+def _first(analysis: Analysis) -> Analysis:
+    return _first(analysis.repeats) if analysis.repeats else analysis
+
+
 def _standing(analysis: Analysis) -> QuerySet[BanknoteVerdict]:
     """The verdicts of an analysis that no later one has replaced."""
-    first = analysis
-    while first.repeats:
-        first = first.repeats
     subject = analysis.subject
-    verdicts = subject.verdicts if isinstance(subject, Banknote) else first.banknote_verdicts
-    standing = verdicts.filter(is_current=True).select_related("note").order_by("pk")
-    needed = ("values", "origin", "region", "reference", "analysis")
-    return standing.only(*needed, *(f"note__{name}" for name in NOTE_FIELDS))
-
-
-def _measured(reference: BanknoteSet, verdicts: Sequence[BanknoteVerdict]) -> "Notes":
-    return banknotes.Notes(
-        features=tuple(reference.features),
-        values=np.array([verdict.values for verdict in verdicts]),
-        measured_by=reference.measured_by,
-        ids=tuple(
-            verdict.note.short_name if len(verdicts) > 1 else verdict.note.name for verdict in verdicts
-        ),
-        serials=tuple(verdict.note.serial for verdict in verdicts),
-    )
+    verdicts = subject.verdicts if isinstance(subject, Banknote) else _first(analysis).banknote_verdicts
+    return verdicts.filter(is_current=True).order_by("pk")
 
 
 @audited()
@@ -200,36 +222,40 @@ def _judge(
         raise BadInput(message % {"value": note.value})
     Exhibit.objects.select_for_update().get(pk=note.exhibit_id)
     sets.freeze(user, reference)
-    analysis = _start(user, subject, reference, verdicts)
+    analysis = _start_on_record(user, subject, reference, verdicts)
     for verdict in verdicts:
         verdict.reference, verdict.analysis = reference, analysis
-    for start in range(0, len(verdicts), BATCH):
-        batch = verdicts[start : start + BATCH]
-        BanknoteVerdict.objects.filter(note__in=[verdict.note_id for verdict in batch]).update(
-            is_current=False
-        )
-        BanknoteVerdict.objects.bulk_create(batch)
+    for judged in in_batches(verdict.note_id for verdict in verdicts):
+        BanknoteVerdict.objects.filter(note__in=judged).update(is_current=False)
+    BanknoteVerdict.objects.bulk_create(verdicts, batch_size=BATCH)
     return analysis
 
 
-def _start(
+def _start_on_record(
     user: User, subject: Banknote | Exhibit, reference: BanknoteSet, verdicts: Sequence[BanknoteVerdict]
 ) -> Analysis:
+    measured = banknotes.Notes(
+        features=tuple(reference.features),
+        values=np.array([verdict.values for verdict in verdicts]),
+        measured_by=reference.measured_by,
+        ids=tuple(verdict.note.label or str(verdict.note.position) for verdict in verdicts),
+        serials=tuple(verdict.note.serial for verdict in verdicts),
+    )
     first = verdicts[0]
-    parameters: dict[str, Any] = {"set": reference.pk, "cap": reference.cap}
+    marked = {"scan": first.origin_id, "region": first.region} if first.region else {}
+    return _start(user, subject, reference, measured, **marked)
+
+
+def _start(
+    user: User, subject: Banknote | Exhibit, reference: BanknoteSet, measured: "Notes", **parameters: Any
+) -> Analysis:
+    parameters |= {"set": reference.pk, "cap": reference.cap}
     if reference.comparison and (fitted := reference.comparison.result):
         parameters |= {"model": fitted["model"], "validation": fitted["verdicts"]}
     if isinstance(subject, Banknote):
         title = _("%(note)s: genuine or forged?") % {"note": subject}
-        parameters |= {"scan": first.origin_id, "region": first.region} if first.region else {}
     else:
         title = _("Banknotes of %(exhibit)s: genuine or forged?") % {"exhibit": subject.number}
     assert reference.snapshot is not None
-    return analyses.start(
-        user,
-        METHOD,
-        subject,
-        title=title,
-        inputs={"reference": reference.snapshot, "notes": _measured(reference, verdicts).to_arrays()},
-        parameters=parameters,
-    )
+    inputs = {"reference": reference.snapshot, "notes": analyses.freeze(measured.to_arrays())}
+    return analyses.start(user, METHOD, subject, title=title, inputs=inputs, parameters=parameters)

@@ -25,11 +25,12 @@ from intaglio.errors import BadInput
 
 def set_page(user: User, reference: BanknoteSet) -> dict[str, Any]:
     fitted, recipe = reference.comparison, reference.recipe
-    computed = [analysis for analysis in (fitted, reference.exploration) if analysis]
+    measuring = Analysis.of(reference).filter(method=scans.MEASURE).first()
+    computed = [analysis for analysis in (measuring, fitted, reference.exploration) if analysis]
     return {
         "answer": comparison.present(fitted) if fitted and fitted.result else None,
         "pending": next((analysis for analysis in computed if analysis.is_pending), None),
-        "unmarked": scans.first_unmarked(reference),
+        "unmarked": scans.unmarked(reference).first(),
         "later": reference.versions().filter(version__gt=reference.version).order_by("version").last(),
         "recipe": recipe and {"dpi": recipe.dpi, "width": recipe.size_mm[0], "height": recipe.size_mm[1]},
     }
@@ -85,7 +86,7 @@ def _reasons(verdict: BanknoteVerdict) -> Finding:
         raise BadInput(_("This note has not been judged yet."))
     reference_map = Analysis.objects.values_list("result__map", flat=True).get(pk=verdict.analysis_id)
     return Finding(
-        conclusion=verdict_in_words(verdict.explanation),
+        conclusion=verdict_in_words(verdict.note.short_name, verdict.explanation),
         blocks=list(explain(verdict.reference, verdict.explanation, verdict.note.serial, reference_map)),
         method=_("The analysis that gave this verdict states its method, error rates and limits."),
         inconclusive=verdict.state == BanknoteVerdict.State.INCONCLUSIVE,

@@ -1,3 +1,4 @@
+from apps.analyses import queue
 from apps.banknotes.models import BanknoteVerdict
 from apps.banknotes.services import notes, scans, sets, verdicts
 from tests.access.who import ANY_CASEWORKER, ANY_EXAMINER, ANY_LABORATORY, EXAMINER, ITS_LABORATORY, THE_CASE
@@ -14,7 +15,10 @@ def build(world):
     scanned = sets.create(examiner, currency="XTS", denomination="50").row
     scans.add_scans(examiner, scanned, files=[scan("genuine", 0)], known_as="genuine")
     bundle = table(["id", "serial", "width", "weight"], [[SECRET, SECRET, *FORGED]])
-    verdicts.judge_bundle(examiner, world.case, reference=measured, table=bundle, exhibit=world.exhibit)
+    judged = verdicts.judge_bundle(
+        examiner, world.case, reference=measured, table=bundle, exhibit=world.exhibit
+    )
+    queue.run(judged.row.pk)
     verdict = BanknoteVerdict.objects.get()
     notes.attach_scan(examiner, verdict.note, reference=scanned, scan=scan("inkjet", 0))
     return {

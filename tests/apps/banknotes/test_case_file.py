@@ -3,8 +3,6 @@
 import zipfile
 
 from apps.analyses.findings import offers_in
-from apps.banknotes.models import BanknoteSet
-from apps.cases.services import open_case
 from apps.documents.models import StoredFile
 from apps.oversight import disclosing
 from intaglio.disclosure.verification import verify
@@ -14,29 +12,26 @@ from tests.world import api, body, work
 
 
 def test_outsider_computes_the_verdicts_again_and_erasure_leaves_only_other_peoples_files(
-    world, tmp_path, django_capture_on_commit_callbacks
+    world, client, case, elsewhere, tmp_path, django_capture_on_commit_callbacks
 ):
-    examiner, case = api(world.examiner), f"cases/{world.case.pk}"
-    measured = import_set(examiner)["id"]
-    elsewhere = open_case(world.outsider, title="Elsewhere")
+    measured = import_set(client)["id"]
     theirs = table(["id", "serial", "width", "weight"], [["Theirs alone", "B2", *FORGED]])
     send(api(world.outsider), f"cases/{elsewhere.pk}/judge-banknotes", table=theirs)
-    scanned = scanned_set(examiner, genuine=5)["id"]
-    send(examiner, f"analyses/{BanknoteSet.objects.get(pk=scanned).exploration_id}/cancel")
+    scanned_set(client, genuine=5)
     work()
     kept = set(StoredFile.objects.all())
 
     ours = table(["width", "weight"], [FORGED, STRANGE])
-    send(examiner, f"{case}/judge-banknotes", reference=measured, table=ours)
-    note = send(examiner, f"{case}/judge-banknote-scan", scan=scan("inkjet", 9))["id"]
-    send(examiner, f"banknotes/{note}/mark", **REGION)
+    send(client, f"{case}/judge-banknotes", reference=measured, table=ours)
+    note = send(client, f"{case}/judge-banknote-scan", scan=scan("inkjet", 9))["id"]
+    send(client, f"banknotes/{note}/mark", **REGION)
     work()
     report = released_report(world, [offer.key for offer in offers_in(world.case)])
-    asked = send(examiner, f"reports/{report.pk}/disclose", recipient="Defence", purpose="Order")["id"]
+    asked = send(client, f"reports/{report.pk}/disclose", recipient="Defence", purpose="Order")["id"]
     send(api(world.supervisor), f"disclosures/{asked}/approve")
     disclosing.build(asked)
     bundle = tmp_path / "bundle.zip"
-    bundle.write_bytes(body(examiner.get(f"/api/disclosures/{asked}/bundle/")))
+    bundle.write_bytes(body(client.get(f"/api/disclosures/{asked}/bundle/")))
     checked = verify(bundle)
     assert checked.outcome == "ok"
     assert sum("computed again" in check.note for check in checked.checks) == 3

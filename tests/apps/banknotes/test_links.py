@@ -12,11 +12,6 @@ from tests.banknotes import FORGED, GENUINE, OTHER_FORGED, get, import_set, refu
 from tests.world import SECRET, api, body, pages, work
 
 
-@pytest.fixture
-def elsewhere(world):
-    return open_case(world.outsider, title="Elsewhere")
-
-
 def record(user, case, serials, currency="EUR"):
     return send(
         api(user), f"cases/{case.pk}/record-serials", currency=currency, denomination="50", serials=serials
@@ -77,11 +72,11 @@ def test_correcting_a_serial_moves_the_link(world, elsewhere):
     assert len(news(world.officer)) == 1
 
 
-def test_like_forgeries_link_cases_and_tell_both_owners_once(world, elsewhere):
-    import_set(api(world.examiner))
+def test_like_forgeries_link_cases_and_tell_both_owners_once(world, client, elsewhere):
+    import_set(client)
     unlike = open_case(world.colleague, title="Another printer")
     judge(world.examiner, world.case, FORGED, [10.2, 0.1], GENUINE)
-    assert "No other case" in refusal(api(world.examiner), f"cases/{world.case.pk}/find-like-forgeries")
+    assert "No other case" in refusal(client, f"cases/{world.case.pk}/find-like-forgeries")
     judge(world.colleague, unlike, OTHER_FORGED, GENUINE)
     judge(world.outsider, elsewhere, [9.9, 0.2])
     assert [(one["case_number"], one["like_forgeries"]) for one in links(world.outsider, elsewhere)] == [
@@ -89,9 +84,9 @@ def test_like_forgeries_link_cases_and_tell_both_owners_once(world, elsewhere):
     ]
     assert links(world.colleague, unlike) == []
 
-    searched = send(api(world.examiner), f"cases/{world.case.pk}/find-like-forgeries")["id"]
+    searched = send(client, f"cases/{world.case.pk}/find-like-forgeries")["id"]
     work()
-    shown = get(api(world.examiner), f"analyses/{searched}/finding")
+    shown = get(client, f"analyses/{searched}/finding")
     assert elsewhere.number in shown["finding"]["conclusion"]
     assert not shown["is_stale"]
     assert [len(news(user)) for user in (world.officer, world.outsider, world.colleague)] == [1, 1, 0]
@@ -99,9 +94,9 @@ def test_like_forgeries_link_cases_and_tell_both_owners_once(world, elsewhere):
     assert SECRET not in f"{theirs.result}{dict(theirs.snapshots()['notes'])}"
 
 
-def test_only_the_latest_of_many_linked_cases_are_told(world, elsewhere, monkeypatch):
+def test_only_the_latest_of_many_linked_cases_are_told(world, client, elsewhere, monkeypatch):
     monkeypatch.setattr("apps.banknotes.services.links.MOST_TOLD", 1)
-    import_set(api(world.examiner))
+    import_set(client)
     latest = open_case(world.colleague, title="Latest")
     for user, case in ((world.outsider, elsewhere), (world.colleague, latest), (world.examiner, world.case)):
         Notification.objects.all().delete()
@@ -112,8 +107,8 @@ def test_only_the_latest_of_many_linked_cases_are_told(world, elsewhere, monkeyp
     assert len(links(world.outsider, elsewhere)) == 2
 
 
-def test_verdict_taken_back_takes_its_link_with_it(world, elsewhere):
-    import_set(api(world.examiner))
+def test_verdict_taken_back_takes_its_link_with_it(world, client, elsewhere):
+    import_set(client)
     judge(world.examiner, world.case, FORGED)
     judge(world.outsider, elsewhere, [9.9, 0.2])
     (note,) = get(api(world.outsider), "banknotes")["results"]
@@ -123,8 +118,8 @@ def test_verdict_taken_back_takes_its_link_with_it(world, elsewhere):
     assert links(world.officer, world.case) == []
 
 
-def test_erasure_reaches_the_measurements_that_another_case_froze(world, elsewhere):
-    import_set(api(world.examiner))
+def test_erasure_reaches_the_measurements_that_another_case_froze(world, client, elsewhere):
+    import_set(client)
     judge(world.examiner, world.case, FORGED)
     judge(world.outsider, elsewhere, [9.9, 0.2])
     record(world.officer, world.case, "A1")
@@ -140,15 +135,15 @@ def test_erasure_reaches_the_measurements_that_another_case_froze(world, elsewhe
     )
 
 
-def test_report_prints_verdicts_clusters_and_serials(world, elsewhere):
-    import_set(api(world.examiner))
+def test_report_prints_verdicts_clusters_and_serials(world, client, elsewhere):
+    import_set(client)
     record(world.outsider, elsewhere, "A1")
     judge(world.outsider, elsewhere, [9.9, 0.2])
-    send(api(world.examiner), f"cases/{world.case.pk}/judge-banknote", measurements=FORGED, serial="A1")
+    send(client, f"cases/{world.case.pk}/judge-banknote", measurements=FORGED, serial="A1")
     work()
     keys = [offer.key for offer in offers_in(world.case)]
     report = draft(world.examiner, world.case, findings=keys, title="Banknotes")
-    pdf = body(api(world.examiner).get(f"/api/reports/{report.pk}/draft/"))
+    pdf = body(client.get(f"/api/reports/{report.pk}/draft/"))
     pages_of_text = (page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf))
     text = " ".join(" ".join(pages_of_text).split())
     for words in ("/2: forged.", "measure like forged notes of", "is also on notes of"):

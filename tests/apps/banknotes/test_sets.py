@@ -1,11 +1,12 @@
 import json
 from xml.etree.ElementTree import fromstring
 
+import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.analyses.models import Analysis
-from apps.banknotes.models import BanknoteSet
+from apps.banknotes.models import BanknoteScan, BanknoteSet
 from apps.banknotes.services import scans
 from intaglio import banknotes
 from tests.banknotes import (
@@ -18,14 +19,10 @@ from tests.banknotes import (
     scan,
     scanned_set,
     send,
+    start_marking,
     table,
 )
-from tests.world import api, body, pages, work
-
-
-@pytest.fixture
-def client(world):
-    return api(world.examiner)
+from tests.world import body, pages, picture, work
 
 
 def test_examiner_says_which_label_means_genuine(client):
@@ -96,6 +93,7 @@ def test_measurements_of_a_table_without_a_header_can_be_named(world, client):
     assert made["features"] == ["width", "weight"]
     for name, bundle in (("bare.csv", b"10,0\n"), ("headed.csv", b"weight,width\n0,10\n")):
         send(client, f"cases/{world.case.pk}/judge-banknotes", table=SimpleUploadedFile(name, bundle))
+    work()
     assert [verdict["values"] for verdict in get(client, "banknote-verdicts")["results"]] == [[10, 0]] * 2
     fields = {"currency": "EUR", "denomination": "5", "label": "class", "genuine": "real"}
     for names, cause in (("width", "name for each"), ("Class\nweight", "same name")):
@@ -122,12 +120,36 @@ def test_scan_at_another_resolution_is_refused_before_it_is_recorded(world, clie
     assert (BanknoteSet.objects.get().scans.count(), get(client, "banknotes")["results"]) == (5, [])
 
 
-def test_large_scans_are_measured_a_few_at_a_time(client, monkeypatch):
-    monkeypatch.setattr(scans, "PIXELS_AT_ONCE", 200_000)
-    marked = scanned_set(client, genuine=5)
-    assert (marked["genuine"], "still to be marked: 2" in marked["warnings"][0]) == (3, True)
-    marked = send(client, f"banknote-scans/{marked['next_unmarked']}/mark", and_the_rest=True, **REGION)
-    assert (marked["genuine"], marked["next_unmarked"]) == (5, None)
+def test_scan_that_cannot_be_measured_is_named_and_stops_no_other(world, client):
+    made = send(client, "banknote-sets/start", currency="XTS", denomination="50")["id"]
+    blank = picture(np.full((400, 400), 255, np.uint8), "blank.png", dpi=(300, 300))
+    files = [scan("genuine", 0), blank, scan("genuine", 1)]
+    first, left, _ = send(client, f"banknote-sets/{made}/add-scans", files=files, known_as="genuine")["scans"]
+    measuring = send(client, f"banknote-scans/{first}/mark", and_the_rest=True, **REGION)["measuring"]
+    assert "data-progress" in pages(world.examiner).get(f"/banknote-sets/{made}/").text
+    work()
+    shown = get(client, f"analyses/{measuring}/finding")["finding"]
+    assert (shown["conclusion"], shown["blocks"][0]["rows"][0][0]) == ("Scans measured: 1 of 2.", "blank.png")
+    assert [one.pk for one in scans.unmarked(BanknoteSet.objects.get(genuine=2))] == [left]
+
+
+def test_what_was_done_by_hand_while_the_worker_measured_stands(client):
+    made = start_marking(client, genuine=3)["id"]
+    _, second, third = BanknoteSet.objects.get().scans.order_by("number")
+    send(client, f"banknote-scans/{second.pk}/mark", **REGION | {"x": 100})
+    send(client, f"banknote-scans/{third.pk}/remove")
+    send(client, f"banknote-sets/{made}/add-scans", files=[scan("laser", 0)], known_as="forged")
+    work()
+    regions = BanknoteSet.objects.get().scans.order_by("number").values_list("number", "region")
+    assert list(regions) == [(1, REGION), (2, REGION | {"x": 100}), (3, None)]
+
+
+def test_measurements_of_a_region_whose_size_was_changed_meanwhile_are_not_kept(client):
+    measuring = start_marking(client, genuine=2)["measuring"]
+    send(client, f"banknote-scans/{BanknoteScan.objects.get(number=1).pk}/mark", **REGION | {"width": 64})
+    work()
+    assert "changed meanwhile" in Analysis.objects.get(pk=measuring).failure
+    assert BanknoteSet.objects.get().genuine == 1
 
 
 def test_one_bad_scan_does_not_stop_the_rest(client):

@@ -26,16 +26,6 @@ from tests.world import api, body, pages, work
 COLUMNS = ["id", "serial", "width", "weight"]
 
 
-@pytest.fixture
-def client(world):
-    return api(world.examiner)
-
-
-@pytest.fixture
-def case(world):
-    return f"cases/{world.case.pk}"
-
-
 def finding(client, analysis):
     return get(client, f"analyses/{analysis}/finding")
 
@@ -91,6 +81,20 @@ def test_bundle_is_judged_note_by_note_and_only_once(client, case):
         == finding(client, judged["id"])["finding"]["conclusion"]
     )
     assert [finding(client, one)["is_stale"] for one in (judged["id"], alone, again)] == [False] * 3
+
+
+def test_cancelled_bundle_records_no_note_and_is_never_recorded_twice(client, case):
+    import_set(client)
+    first = send(client, f"{case}/judge-banknotes", table=table(COLUMNS[2:], [FORGED]))["id"]
+    assert "already" in refusal(client, f"{case}/judge-banknotes", table=table(COLUMNS[2:], [FORGED]))
+    send(client, f"analyses/{first}/cancel")
+    assert not Banknote.objects.exists()
+    send(client, f"{case}/judge-banknotes", table=table(COLUMNS[2:], [FORGED]))
+    work()
+    send(client, f"analyses/{first}/retry")
+    work()
+    assert "already" in get(client, f"analyses/{first}")["failure"]
+    assert Banknote.objects.count() == 1
 
 
 def test_new_version_dates_a_finding_and_the_notes_can_be_judged_again(client, case):
@@ -172,7 +176,10 @@ def test_bundle_takes_up_the_serials_that_were_recorded_before(world, client, ca
     ]
     rows = [["", serial, *FORGED] for serial in ("x 2", "X1", "X1")]
     assert "Choose that exhibit" in refusal(client, f"{case}/judge-banknotes", table=table(COLUMNS, rows))
-    send(client, f"{case}/judge-banknotes", table=table(COLUMNS, rows), exhibit=exhibit)
+    bundle = send(client, f"{case}/judge-banknotes", table=table(COLUMNS, rows), exhibit=exhibit)["id"]
+    work()
+    (listed,) = [block for block in finding(client, bundle)["finding"]["blocks"] if block["kind"] == "table"]
+    assert [row[0] for row in listed["rows"]] == ["Note 2", "Note 1", "Note 3"]
     judged = BanknoteVerdict.objects.order_by("pk").values_list("note__position", "note__serial")
     assert (list(judged), Banknote.objects.count()) == ([(2, "X2"), (1, "X1"), (3, "X1")], 3)
 
