@@ -15,6 +15,7 @@ from apps.portal.search import SearchField
 
 MARKS = {"1": _("Reproduced"), "0": _("Failed"), "?": _("Not examined")}
 BREADTH = 1000
+SHOWN_WITH_SAME_NUMBER = 10
 
 
 class Side(models.TextChoices):
@@ -321,6 +322,12 @@ class Seizure(CaseContent):
             check.name: self.signature.mark(check)
             for check in self.signature.document_model.checks.order_by("position")
         }
+
+    def with_same_number(self) -> list["Seizure"]:
+        if not self.number_key:
+            return []
+        others = Seizure.objects.filter(number_key=self.number_key).exclude(pk=self.pk).order_by("-pk")
+        return list(others.select_related("exhibit__case__owner__unit")[:SHOWN_WITH_SAME_NUMBER])
 
     @property
     def parent(self) -> Gated | None:

@@ -1,6 +1,6 @@
 """What the worker runs on a document model's signatures.
 
-Each takes the snapshot `signatures`, whose array `cells` is documents x checks (1, 0, -1). Results name
+All but `link` take the snapshot `signatures`, whose array `cells` is documents x checks (1, 0, -1). Results name
 documents by row and checks by column, and have the fields of the library's dataclasses.
 """
 
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from intaglio import lattice
+from intaglio.lattice.mixture import SeriesModel, signature_of
 from intaglio.methods import Inputs, Parameters, Result, method
 from intaglio.progress import Progress, portion
 
@@ -95,4 +96,32 @@ def series(inputs: Inputs, parameters: Parameters, progress: Progress) -> Result
         "too_few_checks": list(fit.too_few_checks),
         "fails_everything": list(fit.fails_everything),
         "model": fit.model.to_json(),
+    }
+
+
+@method(version=1)
+def link(inputs: Inputs, parameters: Parameters, progress: Progress) -> Result:
+    """How much likelier one document is from each of some series than from a new forger.
+
+    The snapshot `link` holds its `signature`, and the `sizes`, `votes`, `base` and `slip` of a `SeriesModel`
+    that does not include it. `chances` are each check's of being reproduced: in the series, and by a new forger.
+    """
+    given = inputs["link"]
+    model = SeriesModel(given["sizes"], given["votes"], given["base"], given["slip"], concentration=1)
+    count = len(model.sizes)
+    links = model.links(
+        np.tile(given["signature"], (count, 1)), np.arange(count), model.votes, np.ones(count)
+    )
+    return {
+        "links": [
+            {
+                "documents": size,
+                "log10_weight": one.log10_weight,
+                "carrying": list(one.carrying),
+                "differing": list(one.differing),
+                "signature": signature_of(votes).tolist(),
+                "chances": np.column_stack(model.chances(votes)).tolist(),
+            }
+            for one, size, votes in zip(links, model.sizes.tolist(), model.votes, strict=True)
+        ]
     }

@@ -17,7 +17,7 @@ from apps.cases.models import Case, Standing
 from apps.documents.services import add_picture
 from apps.forgers.demo import licence
 from apps.forgers.models import DocumentModel, Seizure, Verdict
-from apps.forgers.services import analysing, document_models, seizures, series
+from apps.forgers.services import analysing, document_models, seizures, series, weighing
 from apps.forgers.services.forgeries import marks_from
 from intaglio import lattice
 
@@ -68,6 +68,9 @@ def populate(demo: Demonstration) -> None:
     series_run = analysing.latest(model, analysing.SERIES)
     assert series_run is not None
     demo.finish(series_run)  # The showcase's report weighs a link, which takes the learned rates.
+    demo.finish(
+        weighing.weigh_link(demo.examiner, Seizure.objects.get(exhibit__case=demo.made["forgers.case"]))
+    )
 
 
 def _licence(examiner: User) -> DocumentModel:

@@ -5,14 +5,14 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.analyses.findings import Offers
+from apps.analyses.findings import Kind, Offers
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit
 from apps.documents.models import Document
 from apps.forgers import forms
-from apps.forgers.findings import studies
+from apps.forgers.findings import links, verdicts
 from apps.forgers.models import Check, DocumentModel, Seizure, Verdict
-from apps.forgers.services import answers, roadside, seizures
+from apps.forgers.services import answers, roadside, seizures, weighing
 from apps.gate import CASEWORKERS, EXAMINERS, Right, Role
 from apps.portal.language import language_of_record
 from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
@@ -165,6 +165,15 @@ PARTS = [
     ),
     Action(
         on=Seizure,
+        slug="weigh-link",
+        title=_("Weigh the link for a report"),
+        right=Right.EXAMINE,
+        service=weighing.weigh_link,
+        offered=lambda user, seizure: bool(seizure.signature and seizure.signature.series_id),
+        at_once=True,
+    ),
+    Action(
+        on=Seizure,
         slug="name-model",
         title=_("Name its document model"),
         right=Right.EXAMINE,
@@ -205,6 +214,8 @@ PARTS = [
         roles=EXAMINERS,
         order=25,
     ),
-    Offers(studies.offers),
+    Kind(method=weighing.LINK, present=links.link, is_stale=weighing.is_stale, reportable=False),
+    Offers(verdicts.offers),
+    Offers(links.offers),
     BeforeErasure(seizures.erase),
 ]

@@ -8,7 +8,7 @@ from apps.accounts.models import User
 from apps.forgers import forms
 from apps.forgers.models import DocumentModel, Series, Signature, is_forgery
 from apps.forgers.services import answers, seizures, series
-from apps.forgers.showing import dossiers
+from apps.forgers.showing import dossiers, interviews
 from apps.gate import LABORATORY
 from apps.portal.parts import Action, Listing, MenuItem, Reading, Resource
 
@@ -85,6 +85,15 @@ PARTS = [
         form=forms.PageForm,
         read=dossiers.dossier,
         template="forgers/members_page.html",
+        button="none",
+    ),
+    Reading(
+        on=Series,
+        slug="interviews",
+        title=_("What the holders said"),
+        form=forms.PageForm,
+        read=interviews.page,
+        template="forgers/interviews.html",
         button="none",
     ),
     Action(

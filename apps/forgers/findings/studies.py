@@ -1,6 +1,6 @@
-"""The analyses of a document model, and a seizure's verdict and link, in words fit for a report."""
+"""The analyses of a document model, in words fit for a report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,20 +10,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from apps.analyses.charts import GREEN, GREY, chart
-from apps.analyses.findings import Block, Facts, Finding, Offer, Picture, Table, Text
+from apps.analyses.findings import Block, Facts, Finding, Picture, Table, Text
 from apps.analyses.models import Analysis
-from apps.cases.models import Case
-from apps.forgers.models import MARKS, Seizure, Signature, Verdict, is_forgery
-from apps.forgers.services import answers
-from apps.forgers.services.forgeries import Forgeries, forgeries_of
-from apps.forgers.services.series import LEAST_SUPPORT
+from apps.forgers.findings.links import mixture, mixture_limits
 from intaglio.percentages import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SOURCE = "Ojeda-Aciego and Rodríguez-Jiménez, doi:10.1002/cmm4.1124"
-SHOWN_RULES, CHARTED_CHECKS, SHOWN_SERIES, BESIDE = 200, 40, 30, 3
+SHOWN_RULES, CHARTED_CHECKS, SHOWN_SERIES = 200, 40, 30
 
 
 def checklist(analysis: Analysis) -> Finding:
@@ -158,187 +154,9 @@ def series(analysis: Analysis) -> Finding:
         blocks=[Table([_("Documents"), _("Fails"), _("State")], rows, _("The largest series"))]
         if rows
         else [],
-        method=_mixture(),
-        limits=[_sample(analysis), *_mixture_limits()],
+        method=mixture(),
+        limits=[_sample(analysis), *mixture_limits()],
     )
-
-
-def offers(case: Case) -> Iterator[Offer]:
-    seizures = Seizure.objects.filter(exhibit__case=case).select_related("exhibit", "signature__series")
-    for seizure in seizures.order_by("pk"):
-        linked = seizure.signature.series if seizure.signature else None
-        title = {"number": seizure.exhibit.number, "series": linked}
-        if seizure.examined_by_id:
-            yield Offer(
-                key=f"seizure-{seizure.pk}",
-                title=_("Verdict on the document %(number)s") % title,
-                url=seizure.get_absolute_url(),
-                build=partial(verdict, seizure),
-                contributors=frozenset({seizure.examined_by_id, seizure.recorded_by_id}),
-            )
-        if linked:
-            makers = [seizure.recorded_by_id, seizure.examined_by_id, linked.confirmed_by_id]
-            yield Offer(
-                key=f"link-{seizure.pk}",
-                title=_("Link of the document %(number)s to %(series)s") % title,
-                url=seizure.get_absolute_url(),
-                build=partial(link, seizure),
-                contributors=frozenset(filter(None, makers)),
-            )
-
-
-def verdict(seizure: Seizure) -> Finding:
-    blocks: list[Block] = [Text(seizure.grounds, _("Grounds"))] if seizure.grounds else []
-    if signature := seizure.signature:
-        checks = signature.document_model.checks.order_by("position")
-        rows = [
-            [check.name, check.instruction, str(MARKS[signature.mark(check)])]
-            for check in checks
-            if signature.mark(check) != "?" or not check.is_retired
-        ]
-        blocks.append(Table([_("Check"), _("A genuine document"), _("Result")], rows, _("Checks")))
-    told: dict[str, str] = {
-        Verdict.PROVISIONAL: _("No verdict has been reached on the document %(number)s (%(what)s)."),
-        Verdict.COUNTERFEIT: _("The document %(number)s (%(what)s) is counterfeit."),
-        Verdict.PHOTOGRAPH_REPLACED: _(
-            "The document %(number)s (%(what)s) is a genuine one whose photograph was replaced."
-        ),
-        Verdict.DATA_ERASED: _(
-            "The document %(number)s (%(what)s) is a genuine one from which data were erased."
-        ),
-        Verdict.STOLEN_BLANK: _("The document %(number)s (%(what)s) was made from a stolen blank."),
-        Verdict.GENUINE: _("The document %(number)s (%(what)s) is genuine."),
-    }
-    return Finding(
-        conclusion=told[seizure.state]
-        % {"number": seizure.exhibit.number, "what": seizure.exhibit.description},
-        blocks=blocks,
-        method=_(
-            "The document was examined by eye. The verdict is the examiner's opinion, and is not computed."
-        ),
-        limits=[_("The verdict concerns the document. It says nothing of what its holder knew.")],
-        inconclusive=seizure.state == Verdict.PROVISIONAL,
-    )
-
-
-def link(seizure: Seizure) -> Finding:
-    signature = seizure.signature
-    assert signature is not None
-    forgeries = forgeries_of(signature.document_model)
-    counts = is_forgery(signature.state, signature.marks) and forgeries.checks
-    links = answers.weigh(forgeries, signature)[1] if counts else []
-    found = next((one for one in links if one.is_member), None)
-    values = {"number": seizure.exhibit.number, "series": signature.series}
-    if not forgeries.model.rates:  # The starting rates serve a roadside hint, not a report.
-        told = _(
-            "The link of the document %(number)s to %(series)s cannot be weighed until series have been computed."
-        )
-        return Finding(
-            conclusion=told % values, method=_mixture(), limits=_mixture_limits(), inconclusive=True
-        )
-    if found is None or found.log10_weight < LEAST_SUPPORT:
-        told = _("The checks on the document %(number)s do not support a link to %(series)s.")
-        return Finding(
-            conclusion=told % values, method=_mixture(), limits=_mixture_limits(), inconclusive=True
-        )
-    told = _(
-        "The checks on the document %(number)s give %(strength)s support to the proposition that it was made by "
-        "the forger of %(series)s, rather than by a forger not on record."
-    )
-    standing = (
-        _("Confirmed by an examiner") if found.is_confirmed else _("Proposed by the model, not confirmed")
-    )
-    facts = [
-        (_("Link"), standing),
-        (_("Other documents in the series"), f"{found.documents:,}"),
-        (_("Likelihood ratio"), _ratio(found.log10_weight)),
-        (_("Checks that carry it"), ", ".join(found.carrying)),
-        (_("Checks that differ"), ", ".join(found.differing) or _("None")),
-    ]
-    if rivals := [f"{one.name} ({one.strength})" for one in links if not one.is_member]:
-        facts.append((_("The checks also support a link to"), ", ".join(rivals)))
-    limits = [
-        *_mixture_limits(),
-        _(
-            "The chances in the table were learned from the force's register of signatures as it stood when this "
-            "finding was made. The ratio can be multiplied out from them, but that register is not frozen with it."
-        ),
-    ]
-    if signature.state == Verdict.PROVISIONAL:
-        limits.append(_("The results are the officer's. No examiner has given a verdict on this document."))
-    return Finding(
-        conclusion=told % {**values, "strength": found.strength},
-        blocks=[
-            Facts(facts),
-            _side_by_side(forgeries, seizure, signature, found),
-            _factors(forgeries, signature, found),
-        ],
-        method=_mixture(),
-        limits=limits,
-    )
-
-
-def _side_by_side(forgeries: Forgeries, seizure: Seizure, signature: Signature, found: answers.Link) -> Table:
-    rest = Signature.objects.filter(series=signature.series_id).exclude(pk=signature.pk)
-    others = list(rest.order_by("pk")[:BESIDE])
-    names = [f"{one.code} ({date_format(one.seen_on, 'M Y')})" if one.seen_on else one.code for one in others]
-    rows = [
-        [
-            check.name,
-            *(
-                str(MARKS[mark])
-                for mark in (signature.mark(check), usual, *(one.mark(check) for one in others))
-            ),
-        ]
-        for check, usual in zip(forgeries.checks, found.marks, strict=True)
-    ]
-    heading = _("The signatures side by side, with the first documents of the series")
-    return Table([_("Check"), seizure.exhibit.number, _("Most of the series"), *names], rows, heading)
-
-
-def _factors(forgeries: Forgeries, signature: Signature, found: answers.Link) -> Table:
-    rows = []
-    for check, reproduced in zip(forgeries.checks, found.chances, strict=True):
-        if (mark := signature.mark(check)) != "?":
-            theirs, others = (chance if mark == "1" else 1 - chance for chance in reproduced)
-            rows.append(
-                [check.name, str(MARKS[mark]), f"{theirs:.3g}", f"{others:.3g}", f"{theirs / others:.3g}"]
-            )
-    columns = [
-        _("Check"),
-        _("Result"),
-        _("Its chance from this forger"),
-        _("From one not on record"),
-        _("Factor"),
-    ]
-    return Table(columns, rows, _("The ratio is the product of these factors"))
-
-
-def _ratio(log10_weight: float) -> str:
-    """To its order of magnitude, which is all that the model can bear."""
-    if log10_weight < 1:
-        return _("Between 2 and 10")
-    power = min(int(log10_weight), 3)
-    if power == 3:
-        return _("Over 1,000")
-    return _("Between %(low)s and %(high)s") % {"low": f"{10**power:,}", "high": f"{10 ** (power + 1):,}"}
-
-
-def _mixture() -> str:
-    return _(
-        "Each forger is taken to have one signature, from which a recorded check differs now and then. How often "
-        "that happens, and how common each failure is, are learned from the force's forgeries of this model. So "
-        "agreement on a rare failure counts for more than on a common one. A check that was not examined drops out."
-    )
-
-
-def _mixture_limits() -> list[str]:
-    return [
-        _("The model has been tested on made-up seizures only: no field data with known forgers is public."),
-        _(
-            "Forgers who share a template or copy each other cannot be told apart, and a series names no person."
-        ),
-    ]
 
 
 def _sample(analysis: Analysis) -> str:

@@ -120,7 +120,7 @@ def _start(user: User | None, forgeries: Forgeries, method: str, frozen: StoredF
         "revision": model.revision,
         "changes": model.changes,
         "checks": [check.pk for check in checks],
-        "names": [check.name for check in checks],
+        "names": forgeries.check_names,
     }
     if method == CHECKLIST:
         parameters["categories"] = [check.category for check in checks]

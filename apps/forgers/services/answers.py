@@ -14,7 +14,6 @@ from apps.accounts.models import User
 from apps.cases.models import Case
 from apps.forgers.models import MARKS, Seizure, Series, Signature, Verdict, is_forgery
 from apps.forgers.services.forgeries import Forgeries, forgeries_of
-from apps.forgers.services.seizures import with_same_number
 from apps.forgers.services.series import LEAST_SUPPORT, barred_groups
 from intaglio import lattice
 from intaglio.lattice.mixture import signature_of
@@ -55,10 +54,8 @@ class Link:
     strength: str
     carrying: list[str]
     differing: list[str]
-    marks: list[str]
-    """The signature that most of the other documents show."""
-    chances: list[list[float]]
-    """For each check, the chance that it is reproduced: by this series' forger, and by one not on record."""
+    votes: list[int]
+    """For each check, how many of the other documents reproduce it, less how many fail it."""
 
 
 def whereabouts(user: User, signatures: QuerySet[Signature]) -> dict[int, Whereabouts]:
@@ -90,14 +87,14 @@ def strength(log10_weight: float) -> str:
     return next((words for least, words in steps if log10_weight >= np.log10(least)), _("no support"))
 
 
-def results(forgeries: Forgeries, values: Cells, columns: Iterable[int]) -> list[str]:
+def results(names: Sequence[str], values: Cells, columns: Iterable[int]) -> list[str]:
     """Checks by name, each with its result on this document."""
     words = {lattice.REPRODUCED: _("%(check)s (passes)"), lattice.FAILED: _("%(check)s (fails)")}
-    return [words[values[column]] % {"check": forgeries.checks[column].name} for column in columns]
+    return [words[values[column]] % {"check": names[column]} for column in columns]
 
 
-def letters(values: Cells) -> list[str]:
-    return ["01?"[value] for value in values.tolist()]
+def letters(values: Iterable[int]) -> list[str]:
+    return ["01?"[value] for value in values]
 
 
 def weigh(forgeries: Forgeries, signature: Signature) -> tuple[str, list[Link]]:
@@ -125,10 +122,9 @@ def weigh(forgeries: Forgeries, signature: Signature) -> tuple[str, list[Link]]:
                 is_confirmed=group == signature.series_id and signature.is_confirmed,
                 log10_weight=round(link.log10_weight, 2),
                 strength=strength(link.log10_weight),
-                carrying=results(forgeries, values, link.carrying),
+                carrying=results(forgeries.check_names, values, link.carrying),
                 differing=forgeries.names(link.differing),
-                marks=letters(signature_of(mixture.votes[link.series])),
-                chances=np.column_stack(mixture.chances(mixture.votes[link.series])).tolist(),
+                votes=mixture.votes[link.series].tolist(),
             )
         )
     return placement.verdict, links
@@ -142,7 +138,7 @@ def of_signature(user: User, signature: Signature) -> dict[str, Any]:
     near = whereabouts(user, Signature.objects.filter(pk__in=[key for key, _differing in nearest]))
     called = [*linked.values(), *(near[key] for key, differing in nearest if not differing)]
     headline, explanation = _words(verdict, links, same)
-    own = letters(values)
+    usual = letters(signature_of(np.array(links[0].votes))) if links else []
     return {
         "verdict": verdict,
         "headline": headline,
@@ -152,9 +148,7 @@ def of_signature(user: User, signature: Signature) -> dict[str, Any]:
         "links": links,
         "nearest": [{"document": near[key], "differing": differing} for key, differing in nearest],
         "call": _one_for_each_colleague(user, called)[:CALLED],
-        "checks": side_by_side(
-            [check.name for check in forgeries.checks], own, links[0].marks if links else []
-        ),
+        "checks": _side_by_side(forgeries.check_names, letters(values), usual),
     }
 
 
@@ -167,7 +161,7 @@ def with_correctness(user: User, signature: Signature) -> dict[str, Any]:
 
 
 def of_seizure(user: User, seizure: Seizure) -> dict[str, Any]:
-    others = with_same_number(seizure)
+    others = seizure.with_same_number()
     contacts = _contacts(user, others)
     same_number = [{"seized_on": other.seized_on, **contacts[other.pk]} for other in others]
     if seizure.signature:
@@ -180,7 +174,7 @@ def of_seizure(user: User, seizure: Seizure) -> dict[str, Any]:
     }
 
 
-def side_by_side(names: Sequence[str], own: Sequence[str], other: Sequence[str]) -> list[dict[str, Any]]:
+def _side_by_side(names: Sequence[str], own: Sequence[str], other: Sequence[str]) -> list[dict[str, Any]]:
     return [
         {
             "name": name,

@@ -78,6 +78,10 @@ class Forgeries:
     def values(self, marks: str) -> Cells:
         return np.asarray(cells_of([marks], self.table.columns)[0])
 
+    @property
+    def check_names(self) -> list[str]:
+        return [check.name for check in self.checks]
+
     def names(self, columns: Iterable[int]) -> list[str]:
         return [self.checks[column].name for column in columns]
 

@@ -96,7 +96,7 @@ def export(user: User, model: DocumentModel, *, form: Any) -> Download:
     order = np.argsort(forgeries.register.keys)
     table = lattice.SignatureTable(
         tuple(code_of(key, labels.get(key, "")) for key in forgeries.register.keys[order].tolist()),
-        tuple(check.name for check in forgeries.checks),
+        tuple(forgeries.check_names),
         forgeries.register.cells[order],
     )
     return Download(

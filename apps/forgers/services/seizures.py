@@ -1,6 +1,7 @@
 """Recording a seized document, the examiner's verdict on it, and its erasure."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
@@ -21,14 +22,12 @@ from apps.documents import files
 from apps.documents.models import StoredFile
 from apps.documents.services import add_picture
 from apps.forgers.models import Check, DocumentModel, Seizure, Signature, Verdict, is_forgery
-from apps.forgers.services import analysing, series
+from apps.forgers.services import analysing, series, weighing
 from apps.forgers.services.forgeries import forgeries_of, lock, marks_of, next_revision, revise
 from apps.gate import Gated, Right
 from apps.portal.parts import Outcome
 from apps.portal.search import fold
 from intaglio.errors import BadInput
-
-SHOWN_WITH_SAME_NUMBER = 10
 
 
 def record_seizure(
@@ -125,6 +124,10 @@ def give_verdict(
     enter_verdict(user, seizure, state, grounds, marks_of(reproduced, failed))
     if seizure.signature:
         analysing.keep_current(seizure.signature.document_model)
+        with suppress(
+            BadInput
+        ):  # Most verdicts go into a report, and with them any link that can be weighed.
+            weighing.weigh_link(user, seizure)
 
 
 @audited()
@@ -156,13 +159,6 @@ def name_model(user: User, seizure: Seizure, *, document_model: DocumentModel) -
 def number_key(number: str) -> str:
     """`ab 123-4` and `AB1234` are one number."""
     return "".join(filter(str.isalnum, fold(number)))[:200]
-
-
-def with_same_number(seizure: Seizure) -> list[Seizure]:
-    if not seizure.number_key:
-        return []
-    others = Seizure.objects.filter(number_key=seizure.number_key).exclude(pk=seizure.pk)
-    return list(others.select_related("exhibit__case__owner__unit").order_by("-pk")[:SHOWN_WITH_SAME_NUMBER])
 
 
 def erase(case: Case) -> None:
@@ -228,7 +224,7 @@ def _add_photos(user: User, seizure: Seizure, photos: Iterable["File[Any]"]) -> 
 
 def _tell_of_same_number(user: User, seizure: Seizure) -> None:
     text = _("The document number of %(seizure)s has been seen again, in case %(number)s.")
-    for other in with_same_number(seizure):
+    for other in seizure.with_same_number():
         values = {"seizure": other, "number": seizure.exhibit.case.number}
         notify([other.exhibit.case.owner], text % values, other, actor=user)
 

@@ -1,29 +1,20 @@
 """All that is known of one forger, as far as the reader may see it."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import Q
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.audit.trail import audited, record
-from apps.cases.models import Case
-from apps.forgers.models import MARKS, Seizure, Series, Signature
+from apps.forgers.models import MARKS, Series, Signature
 from apps.forgers.services import answers
 from apps.forgers.services.forgeries import Forgeries, forgeries_of
-from apps.forgers.showing import statistics
-from apps.gate import Right
-from apps.portal.search import fold
+from apps.forgers.showing import interviews, statistics
 from intaglio import lattice
 from intaglio.lattice.mixture import MOST_SIMILAR, SIMILAR_WITHIN, signature_of, votes_of
 from intaglio.lattice.signatures import Cells, Indices
 
-FRAGMENTS = ("seller", "contact", "city", "price", "statement")
-MOST_INTERVIEWS, MOST_CASES, MEMBERS_A_PAGE = 200, 12, 15
+MEMBERS_A_PAGE = 15
 CLEAR_LEAD = 2
 """By how many documents a result must lead in a period, so that one slip is not called a change."""
 
@@ -44,7 +35,8 @@ def dossier(user: User, series: Series, *, page: int = 1) -> dict[str, Any]:
         "previous_page": page - 1,
         "next_page": page + 1 if len(rows) > start + MEMBERS_A_PAGE else 0,
         **_timeline(forgeries, rows),
-        **_interviews(user, series),
+        **interviews.pooled(user, series),
+        **interviews.whom_to_ask(user, series),
     }
 
 
@@ -75,7 +67,7 @@ def members(user: User, forgeries: Forgeries, series: Series, rows: Indices) -> 
             "is_confirmed": key in confirmed,
             "log10_weight": round(link.log10_weight, 2),
             "strength": answers.strength(link.log10_weight),
-            "carrying": answers.results(forgeries, values, link.carrying),
+            "carrying": answers.results(forgeries.check_names, values, link.carrying),
             "differing": forgeries.names(link.differing),
         }
         for key, values, link in zip(keys, cells, links, strict=True)
@@ -126,38 +118,3 @@ def _timeline(forgeries: Forgeries, rows: Indices) -> dict[str, Any]:
     names = [span.name for span in spans]
     seizures = statistics.columns(names, [len(span.rows) for span in spans])
     return {"periods": names, "seizures_over_time": seizures, "history": history, "changes": changes}
-
-
-def _interviews(user: User, series: Series) -> dict[str, Any]:
-    said = ~Q(**dict.fromkeys(FRAGMENTS, ""))
-    visible = Seizure.restrict(user).filter(said, signature__series=series).select_related("exhibit__case")
-    seizures = list(visible.order_by("-pk")[: MOST_INTERVIEWS + 1])
-    with audited():
-        for seizure in seizures[:MOST_INTERVIEWS]:
-            record(user, "viewed", seizure, part="dossier")
-    latest = series.signatures.order_by("-pk").values("pk")[:MOST_INTERVIEWS]
-    holding = Seizure.objects.filter(signature__in=latest).values("exhibit__case")
-    closed = Case.objects.filter(pk__in=holding).exclude(Case.allowed(user, Right.VIEW))
-    cases = list(closed.select_related("owner__unit").order_by("-pk")[: MOST_CASES + 1])
-    return {
-        "fragments": [pooled for name in FRAGMENTS if (pooled := _pool(name, seizures[:MOST_INTERVIEWS]))],
-        "has_older_interviews": len(seizures) > MOST_INTERVIEWS,
-        "ask": [{"case_number": case.number, **answers.owner_of(case)} for case in cases[:MOST_CASES]],
-        "has_older_cases": len(cases) > MOST_CASES or series.size > MOST_INTERVIEWS,
-    }
-
-
-def _pool(name: str, seizures: Sequence[Seizure]) -> dict[str, Any] | None:
-    """What several holders said alike stands once, with all its sources."""
-    sources: dict[str, list[Seizure]] = defaultdict(list)
-    for seizure in seizures:
-        if text := getattr(seizure, name):
-            sources["".join(fold(text).split())].append(seizure)
-    values = [
-        {
-            "text": getattr(same[0], name),
-            "sources": [{"exhibit": one.exhibit.number, "url": one.get_absolute_url()} for one in same],
-        }
-        for same in sorted(sources.values(), key=len, reverse=True)
-    ]
-    return {"title": capfirst(Seizure._meta.get_field(name).verbose_name), "said": values} if values else None  # type: ignore[union-attr]

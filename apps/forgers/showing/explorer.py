@@ -66,7 +66,7 @@ def view(
     for node in drawn["nodes"]:
         del node["own_rows"]
         node["own"] = [codes[key] for key in node.pop("own_keys")]
-    return {**drawn, "scope": scope, "kind": kind, "checks": [check.name for check in forgeries.checks]}
+    return {**drawn, "scope": scope, "kind": kind, "checks": forgeries.check_names}
 
 
 def concept(user: User, model: DocumentModel, *, kind: Kind, node: str, page: int) -> dict[str, Any]:

@@ -38,7 +38,8 @@ EXPECTED = {
     "signatureimport-list signatureimport-detail": ANY_LABORATORY,
     "seizure-list seizure-refer": ANY_CASEWORKER,
     "seizure-detail seizure-answer seizure-edit": THE_CASE,
-    "seizure-verdict seizure-name-model case-check-document": EXAMINER,
+    "seizure-verdict seizure-weigh-link seizure-name-model case-check-document": EXAMINER,
     "signature-list signature-detail signature-answer series-list series-detail series-dossier": ANY_CASEWORKER,
+    "series-interviews": ANY_CASEWORKER,
     "signature-link signature-verdict series-confirm series-split series-merge": ANY_EXAMINER,
 }

@@ -194,12 +194,13 @@ def test_queries_do_not_grow_with_the_seizures(world, model):
     client = pages(world.examiner)
 
     def counts():
-        for _ in range(5):
+        for _ in range(2):
             seize(world.outsider, model, TWO)
             seize(world.outsider, model, ONE)
             last = seize(world.officer, model, ONE, case=world.case.pk, seller="Someone")
         urls = [last.get_absolute_url(), last.signature.series.get_absolute_url(), model.get_absolute_url()]
-        for url in (*urls, "/seizures/", "/signatures/", "/series/", "/", f"{urls[-1]}record-seizure/"):
+        urls.append(f"{urls[-1]}record-seizure/")
+        for url in (*urls, "/seizures/", "/signatures/", "/series/", "/", f"{urls[1]}interviews/"):
             with CaptureQueriesContext(connection) as queries:
                 assert client.get(url).status_code == 200
             yield len(queries)

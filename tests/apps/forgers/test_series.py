@@ -12,6 +12,7 @@ from apps.analyses.models import Analysis
 from apps.audit.models import Entry
 from apps.forgers.models import Series, Signature
 from apps.forgers.services import forgeries
+from apps.forgers.showing import interviews
 from apps.oversight import disclosing, integrity, ledger
 from config.cli import main
 from tests.reporting import released_report
@@ -129,6 +130,20 @@ def test_a_dossier_pools_only_the_interviews_that_its_reader_may_see(world, mode
     assert Entry.objects.filter(act="viewed", actor_id=world.examiner.pk, case_id=world.case.pk).count() == 2
 
 
+def test_a_dossier_pools_the_latest_interviews_and_leads_to_the_rest(world, model, monkeypatch):
+    monkeypatch.setattr(interviews, "A_PAGE", 2)
+    for seller in ("First", "Second", "Third"):
+        series = seize(world.officer, model, ONE, case=world.case.pk, seller=seller).signature.series
+    seize(world.officer, model, TWO, case=world.case.pk, seller="Another forger's")
+    listed = [get(world.examiner, f"series/{series.pk}/interviews", page=page) for page in (1, 2)]
+    assert [[said["text"] for said in one["fragments"][0]["said"]] for one in listed] == [
+        ["Third", "Second"],
+        ["First"],
+    ]
+    assert [one["next_page"] for one in listed] == [2, 0]
+    assert Entry.objects.filter(act="viewed", actor_id=world.examiner.pk).count() == 3
+
+
 def test_a_timeline_names_the_fault_that_was_mended(world, model):
     mended, today = ONE[:2] + "1" + ONE[3:], timezone.localdate()
     for marks, days in [(ONE, 900), (ONE, 900), (mended, 0), (mended, 0)]:
@@ -149,7 +164,9 @@ def test_a_dossier_offers_the_series_that_is_one_check_away(world):
 def test_a_link_goes_into_a_report_with_the_signatures_side_by_side(world, model):
     seize(world.outsider, model, ONE, seller="Elsewhereton")
     seizure = seize(world.officer, model, "0" + ONE[1:], case=world.case.pk)
+    recompute(world, model)
     post(world.examiner, f"seizures/{seizure.pk}/verdict", state="counterfeit", grounds="Ink-jet dots.")
+    work()
     verdict, link = (offer.build() for offer in offers_in(world.case))
     assert "is counterfeit" in verdict.conclusion
     assert str(seizure.signature.series) in link.conclusion
@@ -162,20 +179,41 @@ def test_a_link_goes_into_a_report_with_the_signatures_side_by_side(world, model
 
 
 def test_a_link_is_not_weighed_for_a_report_before_the_rates_are_learned(world, model):
-    seize(world.officer, model, ONE, case=world.case.pk)
+    seizure = seize(world.officer, model, ONE, case=world.case.pk)
     type(model).objects.update(rates={})
-    [link] = (offer.build() for offer in offers_in(world.case))
-    assert (link.inconclusive, link.blocks) == (True, ())
+    assert "have been computed" in refusal(world.examiner, f"seizures/{seizure.pk}/weigh-link")
+
+
+def test_a_weighed_link_goes_stale_with_its_strength_and_is_withdrawn_with_its_results(world, model):
+    seizure = seize(world.officer, model, ONE, case=world.case.pk)
+    work()
+    finding = f"analyses/{post(world.examiner, f'seizures/{seizure.pk}/weigh-link')['id']}/finding"
+    work()
+    weighed = get(world.examiner, finding)
+    seize(world.outsider, model, ONE)
+    assert get(world.examiner, finding) == weighed | {"is_stale": False}
+    rates = type(model).objects.get().rates
+    type(model).objects.update(rates=rates | {"slip": [0.45] * 11})
+    assert get(world.examiner, finding) == weighed | {"is_stale": True}
+    type(model).objects.update(rates=rates)
+    assert [offer.key for offer in offers_in(world.case)] == [f"link-{seizure.pk}"]
+    corrected = results(model, "0" + ONE[1:])
+    post(world.examiner, f"seizures/{seizure.pk}/verdict", state="counterfeit", **corrected)
+    assert Signature.objects.get(seizure=seizure).series == seizure.signature.series
+    assert [offer.key for offer in offers_in(world.case)] == [f"seizure-{seizure.pk}"]
+    assert "Withdrawn or changed" in str(get(world.examiner, finding))
 
 
 @pytest.mark.parametrize("withheld", [[], ["forgers.seizure#price"]])
 def test_a_disclosure_can_withhold_the_interview_alone(world, model, withheld, tmp_path):
     said = {name: f"Heard-{name}" for name in ("price", "city", "seller", "contact", "statement")}
     seizure = seize(world.officer, model, ONE, case=world.case.pk, document_number="VS42", **said)
+    work()
     post(world.officer, f"seizures/{seizure.pk}/edit", seller="Heard-later")
     post(world.examiner, f"seizures/{seizure.pk}/verdict", state="counterfeit")
     get(world.examiner, f"series/{seizure.signature.series_id}/dossier")
     get(world.examiner, "seizures", q="Heard-later", exhibit__case=world.case.pk)
+    work()
     report = released_report(world, [f"seizure-{seizure.pk}", f"link-{seizure.pk}"])
     pk = post(world.examiner, f"reports/{report.pk}/disclose", recipient="Defence", purpose="Order")["id"]
     post(world.supervisor, f"disclosures/{pk}/approve", withheld=withheld, withheld_because="An informant")
@@ -186,7 +224,10 @@ def test_a_disclosure_can_withhold_the_interview_alone(world, model, withheld, t
         telling = [name for name in bundle.namelist() if b"heard-" in bundle.read(name).lower()]
         assert b"VS42" in bundle.read("records/seizures.json")
     assert len(telling) == (0 if withheld else 2)  # The record, and the trail with its old values.
-    assert CliRunner().invoke(main, ["verify", str(path)]).exit_code == 0
+    verified = CliRunner().invoke(main, ["verify", str(path)])
+    assert verified.exit_code == 0
+    assert "lattice.link" in verified.output
+    assert "no analysis: Link" not in verified.output
 
 
 def test_erasure_takes_the_signature_and_the_snapshots_that_hold_it(
