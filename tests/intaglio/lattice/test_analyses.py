@@ -36,3 +36,11 @@ def test_large_lattice_is_counted_and_drawn_as_an_overview():
     result = run("concepts", make_up_seizures(60, 21, 12).cells)
     assert not result["whole"]
     assert len(result["view"]["nodes"]) < 110 < result["concept_count"]
+
+
+def test_a_link_is_the_product_of_each_checks_factor_as_worked_by_hand():
+    given = Snapshot.of(signature=[0, 1, -1], sizes=[1], votes=[[-1, -1, 1]], base=[0.5] * 3, slip=[0.1] * 3)
+    [link] = find_method("lattice.link").run({"link": given}, {}, silent)["links"]
+    # One other document fails the check: the next fails it with chance 0.9 * 0.9 + 0.1 * 0.1, against 0.5.
+    assert 10 ** link["log10_weight"] == pytest.approx(0.82 / 0.5 * 0.18 / 0.5)
+    assert (link["carrying"], link["differing"], link["signature"]) == ([0], [1], [0, 0, 1])
