@@ -2,11 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cases import access, forms
 from apps.cases.descriptor.casework import CASE_NUMBER
-from apps.cases.models import (
-    AccessRequest,
-    Case,
-    Membership,
-)
+from apps.cases.models import AccessRequest, Case, Membership
 from apps.gate import CASEWORKERS, Right
 from apps.portal.parts import Action, Listing, Resource
 

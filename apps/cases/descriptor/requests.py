@@ -3,10 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cases import examinations, forms
 from apps.cases.descriptor.casework import CASE_NUMBER
-from apps.cases.models import (
-    Case,
-    ExaminationRequest,
-)
+from apps.cases.models import Case, ExaminationRequest
 from apps.gate import CASEWORKERS, EXAMINERS, SUPERVISORS, Right
 from apps.portal.parts import Action, Listing, MenuItem, Resource
 
