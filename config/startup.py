@@ -86,7 +86,9 @@ def bring_up_to_date() -> None:
 
 
 def _copy_database() -> Path:
-    copy: Path = settings.DATA / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+    from apps.oversight.erasing import UPGRADE_COPY
+
+    copy: Path = settings.DATA / UPGRADE_COPY.format(f"{timezone.now():%Y%m%d-%H%M%S}")
     try:
         copy.touch(mode=0o600)
         with closing(sqlite3.connect(copy)) as target:

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from django.apps import apps
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Exists, Model, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -23,12 +25,19 @@ def store(content: "bytes | File[Any]", media_type: str) -> StoredFile:
     for chunk in upload.chunks():
         digest.update(chunk)
     file = StoredFile(sha256=digest.hexdigest(), size=upload.size, media_type=media_type)
-    if not default_storage.exists(file.path):
-        default_storage.save(file.path, upload)
+    _save_if_missing(file, upload)
+    renewed = ["size", "media_type", "erased_at", "unused_since"]
     StoredFile.objects.bulk_create(
-        [file], update_conflicts=True, update_fields=["erased_at"], unique_fields=["sha256"]
+        [file], update_conflicts=True, update_fields=renewed, unique_fields=["sha256"]
     )
+    # Bytes are destroyed only under their row's lock: either that is over by now, or it will find the row renewed.
+    _save_if_missing(file, upload)
     return file
+
+
+def _save_if_missing(file: StoredFile, content: "File[Any]") -> None:
+    if not default_storage.exists(file.path):
+        default_storage.save(file.path, content)
 
 
 def open_file(file: StoredFile) -> "File[Any]":
@@ -55,12 +64,32 @@ def erase(file: StoredFile) -> None:
     """Destroy the bytes and all that was derived from them, and leave the row as a tombstone."""
     file.erased_at = timezone.now()
     file.save()
+    transaction.on_commit(lambda: destroy_if_erased(file.sha256))
 
-    def destroy() -> None:
-        default_storage.delete(file.path)
-        erase_derived(file.sha256)
 
-    transaction.on_commit(destroy)
+@transaction.atomic
+def destroy_if_erased(sha256: str) -> None:
+    """Not if the same bytes have been sent again since."""
+    for file in StoredFile.objects.select_for_update().filter(pk=sha256).exclude(erased_at=None):
+        destroy_bytes(file)
+
+
+def destroy_bytes(file: StoredFile) -> None:
+    """Call it while holding the row's lock."""
+    default_storage.delete(file.path)
+    erase_derived(file.sha256)
+
+
+def pointers() -> list[tuple[type[Model], str]]:
+    """Each model and field that points at stored files."""
+    fields = ((model, field) for model in apps.get_models() for field in model._meta.fields)
+    return [(model, field.name) for model, field in fields if field.related_model is StoredFile]
+
+
+def is_used() -> Q:
+    """A filter on stored files: some row points at it."""
+    uses = (Exists(model._base_manager.filter(**{field: OuterRef("pk")})) for model, field in pointers())
+    return Q(*uses, _connector=Q.OR)
 
 
 def derived(source: str, name: str, make: Callable[[], bytes]) -> bytes:

@@ -15,6 +15,8 @@ class StoredFile(models.Model):
     media_type = models.CharField(max_length=100)
     erased_at = models.DateTimeField(null=True)
     """Set on the tombstone that an erasure leaves."""
+    unused_since = models.DateTimeField(null=True)
+    """When the sweep first found that no row points at it."""
 
     def __str__(self) -> str:
         return self.sha256

@@ -50,5 +50,9 @@ class ObjectStorage(S3Storage):  # type: ignore[misc]
         return super().exists(name)
 
     @_as_os_error()
+    def get_modified_time(self, name: str) -> Any:
+        return super().get_modified_time(name)
+
+    @_as_os_error()
     def listdir(self, name: str) -> Any:
         return super().listdir(name)

@@ -7,8 +7,8 @@ from functools import cache, partial
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection, transaction
-from django.db.models import Model
 from django.db.models.deletion import Collector
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -29,6 +29,7 @@ from apps.portal.parts import parts
 from apps.portal.search import fold, is_searchable, search
 
 FINISHED_WITHIN = timedelta(days=30)
+UPGRADE_COPY = "before-upgrade-{}.sqlite3"
 
 
 @audited()
@@ -76,12 +77,8 @@ def finish_erasures() -> None:
     done = Erasure.objects.filter(state=Erasure.State.DONE, decided_at__gt=timezone.now() - FINISHED_WITHIN)
     for erasure in done.defer("erased_files", "erased_searches"):
         if not ledger.has_erasure(erasure.case_id):
-            for batch in in_batches(erasure.erased_files):
-                with transaction.atomic():
-                    for file in StoredFile.objects.select_for_update().filter(
-                        pk__in=batch, erased_at__isnull=False
-                    ):
-                        files.erase(file)
+            for sha256 in erasure.erased_files:
+                files.destroy_if_erased(sha256)
             _clear_traces(erasure, [])
 
 
@@ -118,31 +115,18 @@ class WholeRows(Collector):
         return False
 
 
-def _file_fields(model: type[Model]) -> list[str]:
-    return [field.name for field in model._meta.fields if field.related_model is StoredFile]
-
-
 def _files_of(doomed: Collector) -> Iterator[str]:
-    for model, rows in doomed.data.items():
-        if fields := _file_fields(model):
-            for batch in in_batches(row.pk for row in rows):
-                for hashes in model._default_manager.filter(pk__in=batch).values_list(*fields):
-                    yield from filter(None, hashes)
+    for model, field in files.pointers():
+        for batch in in_batches(row.pk for row in doomed.data.get(model, ())):
+            yield from filter(None, model._base_manager.filter(pk__in=batch).values_list(field, flat=True))
 
 
 def _unused(hashes: set[str]) -> Iterator[StoredFile]:
     """Of these files, those that no other case and no reference material points at."""
-    users = [(model, field) for model in apps.get_models() for field in _file_fields(model)]
     for batch in in_batches(sorted(hashes)):
-        unused = StoredFile.objects.select_for_update().filter(erased_at=None).in_bulk(batch)
-        for model, field in users:
-            for used in (
-                model._default_manager.filter(**{f"{field}__in": batch})
-                .values_list(field, flat=True)
-                .distinct()
-            ):
-                unused.pop(used, None)
-        yield from unused.values()
+        held = StoredFile.objects.filter(pk__in=batch, erased_at=None)
+        list(held.select_for_update())  # First the lock, so that the next query sees whoever held it before.
+        yield from held.exclude(files.is_used())
 
 
 def _searches_for(texts: list[str], names: set[str]) -> list[int]:
@@ -170,7 +154,16 @@ def _searches_for(texts: list[str], names: set[str]) -> list[int]:
 
 
 def _clear_traces(erasure: Erasure, pictures: list[str]) -> None:
-    ledger.note_erasure(
+    for source in pictures:
+        files.erase_derived(source)
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:  # The write-ahead log still holds the old pages.
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    for copy in settings.DATA.glob(
+        UPGRADE_COPY.format("*")
+    ):  # Its tables are another release's, so it goes whole.
+        copy.unlink(missing_ok=True)
+    ledger.note_erasure(  # Last, since it says that nothing is left to do.
         {
             "case": erasure.case_id,
             "opened_at": erasure.case.opened_at.isoformat(),
@@ -181,8 +174,3 @@ def _clear_traces(erasure: Erasure, pictures: list[str]) -> None:
             "decided_at": str(erasure.decided_at),
         }
     )
-    for source in pictures:
-        files.erase_derived(source)
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:  # The write-ahead log still holds the old pages.
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

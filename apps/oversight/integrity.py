@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 
 from apps.audit.models import Entry
 from apps.documents.models import StoredFile
-from apps.oversight.ledger import Head, kept_head
+from apps.oversight.ledger import Head, is_in_trail, kept_head
 from apps.oversight.models import Erasure
 from intaglio import chain
 from intaglio.progress import Progress, portion, silent
@@ -23,7 +23,7 @@ def faults(head: Head | None = None, progress: Progress = silent) -> Iterator[st
     if kept is None and Entry.objects.exists():
         yield "The file store holds no head of the audit trail, so a cut-off tail cannot be ruled out."
     for number, digest in filter(None, [kept, head]):
-        if not Entry.objects.filter(pk=number, hash=digest).exists():
+        if not is_in_trail((number, digest)):
             yield f"Audit entry {number}, the recorded head, is gone or different: the trail was cut off or rewritten."
 
 

@@ -23,10 +23,14 @@ def kept_head() -> Head | None:
     return None
 
 
+def is_in_trail(head: Head) -> bool:
+    return Entry.objects.filter(pk=head[0], hash=head[1]).exists()
+
+
 def keep_head() -> None:
     """Move the head forward, but only along the chain that it is on: a cut-off tail must stay in sight."""
     kept, latest = kept_head(), Entry.objects.order_by("-pk").values_list("pk", "hash").first()
-    if kept and not Entry.objects.filter(pk=kept[0], hash=kept[1]).exists():
+    if kept and not is_in_trail(kept):
         log.error("The audit trail no longer holds its recorded head. Run `intaglio check`.")
     elif latest and latest != kept:
         _write(HEAD, latest)

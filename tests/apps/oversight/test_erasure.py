@@ -66,6 +66,14 @@ def test_erasure_leaves_no_personal_data_and_a_trail_that_verifies(full, erase, 
     assert api(full.examiner).get(f"/api/cases/{full.case.pk}/").status_code == 404
 
 
+def test_erasure_deletes_the_copies_of_the_database_from_before_upgrades(erase, settings, tmp_path):
+    settings.DATA = tmp_path
+    (tmp_path / "before-upgrade-20260101-120000.sqlite3").write_text(SECRET)
+    (tmp_path / "intaglio.sqlite3").touch()
+    erase()
+    assert [path.name for path in tmp_path.glob("*.sqlite3")] == ["intaglio.sqlite3"]
+
+
 def test_a_file_that_another_case_uses_is_kept(full, erase):
     other = cases.open_case(full.outsider, title="Other")
     twin = add_picture(
