@@ -29,6 +29,8 @@ class Directory(Gated):
 
 
 class Unit(Directory):
+    known_by = ("name",)
+
     name = models.CharField(_("name"), max_length=120, unique=True)
     address = models.TextField(_("address"), blank=True)
     contact = models.CharField(
@@ -93,6 +95,7 @@ class User(AbstractBaseUser, RoleHolder, Directory):
 
     objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()  # type: ignore[assignment]
     USERNAME_FIELD = "username"
+    known_by = ("name",)
 
     class Meta:
         verbose_name = _("account")

@@ -1,7 +1,7 @@
 import json
 import re
 from datetime import UTC
-from typing import Any
+from typing import Any, Self
 
 from django.apps import apps
 from django.conf import settings
@@ -10,7 +10,8 @@ from django.db.models import Q
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
-from apps.gate import ADMINISTRATORS, NO_ROWS, SUPERVISORS, Gated, Right, Viewer, case_number
+from apps.audit import naming
+from apps.gate import ADMINISTRATORS, NO_ROWS, SUPERVISORS, Gated, GatedQuerySet, Right, Viewer, case_number
 from intaglio import chain
 
 
@@ -58,6 +59,10 @@ class Entry(Gated):
             rule |= Q(administrative=True)
         return rule
 
+    @classmethod
+    def restrict(cls, user: Viewer, right: Right = Right.VIEW) -> GatedQuerySet[Self]:
+        return super().restrict(user, right).annotate(**naming.annotations())
+
     @property
     def who(self) -> str:
         return str(self.actor or _("Intaglio"))
@@ -66,9 +71,7 @@ class Entry(Gated):
     def what(self) -> str:
         if not self.subject_type:
             return capfirst(self.act)
-        meta = apps.get_model(self.subject_type)._meta
-        subject = f"{meta.verbose_name} {self.subject_id}" if self.subject_id else meta.verbose_name_plural
-        return f"{capfirst(self.act)}: {subject}"
+        return f"{capfirst(self.act)}: {naming.subject_of(self)}"
 
     @property
     def case_number(self) -> str:

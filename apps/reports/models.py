@@ -73,6 +73,7 @@ class Report(CaseContent):
     WITH_EXAMINER = (State.DRAFT, State.RETURNED)
     WITH_REVIEWER = (State.SUBMITTED, State.APPROVED)
     OPEN = WITH_EXAMINER + WITH_REVIEWER
+    known_by = ("case_id", "position", "version")
 
     case = models.ForeignKey(Case, models.CASCADE, related_name="reports", verbose_name=_("case"))
     position = models.PositiveIntegerField(editable=False)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from apps.audit.models import Entry
 from apps.cases import services as cases
-from tests.world import api, body, pages
+from tests.world import SECRET, api, body, pages
 
 
 def found(user, **query):
@@ -68,3 +68,25 @@ def test_an_entry_reads_as_words_and_leads_to_its_record(full):
     entry = Entry.objects.get(act="changed", subject_type="cases.person")
     assert "Notes: – → Said" in pages(full.supervisor).get("/audit/").text
     assert full.person.get_absolute_url() in pages(full.supervisor).get(entry.get_absolute_url()).text
+
+
+def test_records_are_named_by_their_numbers_in_one_query_and_never_by_their_content(
+    full, django_assert_num_queries
+):
+    api(full.administrator).post(f"/api/accounts/{full.officer.pk}/edit/", {"telephone": "1"})
+    with django_assert_num_queries(1):
+        said = {entry.what for entry in Entry.restrict(full.supervisor)}
+    assert said >= {
+        f"Opened: case {full.case.number}",
+        f"Added: exhibit {full.exhibit.number}",
+        f"Added: file of exhibit {full.exhibit.number}",
+        f"Added: person in case {full.case.number}",
+        f"Released: report {full.report.number}",
+        "Changed: account Officer",
+    }
+    assert SECRET not in str(said)
+    assert f"report {full.report.number}" in pages(full.supervisor).get("/audit/").text
+    full.exhibit.delete()
+    assert f"Added: exhibit in case {full.case.number}" in {
+        one.what for one in Entry.restrict(full.supervisor)
+    }
