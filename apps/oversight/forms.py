@@ -2,8 +2,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Case
-from apps.oversight.bundling import items
 from apps.oversight.models import Disclosure, Erasure
+from apps.oversight.withholding import items
 from apps.portal.forms import Form
 
 

@@ -47,6 +47,10 @@ class Disclosure(LaboratoryContent):
     def __str__(self) -> str:
         return _("Disclosure of %(report)s") % {"report": self.report.number}
 
+    @property
+    def is_undecided(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.FAILED)
+
 
 class Erasure(Gated):
     """Holds no case content, so that it can stay as the record of what was destroyed."""
@@ -103,6 +107,10 @@ class Erasure(Gated):
     @property
     def parent(self) -> Gated:
         return self.case
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.state == self.State.WAITING
 
     @property
     def file_count(self) -> int | None:

@@ -47,7 +47,7 @@ def of_report(report: Report, lapsed: Collection[ReportSection], release: Releas
             "findings": [_finding(section, section in lapsed) for section in sections],
             "analyses": _analyses(report, sections),
             "deviations": report.deviations or _("None is recorded."),  # k, n, p
-            "statements": _statements(release),
+            "statements": statements(release),
             "signatures": _signatures(report, release),
             "words": own_headings() | _words(report),
         }
@@ -167,8 +167,8 @@ def _method(analysis: Analysis) -> str:
     return analysis.method + (f" v{analysis.method_version}" if analysis.method_version else "")
 
 
-def _statements(release: Release | None) -> list[str]:
-    statements = [
+def statements(release: Release | None) -> list[str]:
+    said = [
         _("The results relate only to the items examined, as they were received."),  # l
         _(
             "The question, and the descriptions and origin of the items, are as they were given to the laboratory."
@@ -182,12 +182,12 @@ def _statements(release: Release | None) -> list[str]:
         _("This report may be reproduced only in full, unless the laboratory agrees otherwise."),
     ]
     if release:
-        statements.append(
+        said.append(
             _("The laboratory keeps the SHA-256 of this file, against which any copy can be checked.")
         )
     if release and release.is_sealed:
-        statements.append(_("The file carries the laboratory's electronic seal (PAdES)."))
-    return statements
+        said.append(_("The file carries the laboratory's electronic seal (PAdES)."))
+    return said
 
 
 def _signatures(report: Report, release: Release | None) -> list[dict[str, str]]:  # o

@@ -87,6 +87,8 @@ def release(user: User, report: Report, *, round: int, out_of_date: Iterable[Rep
         current = _reviewed_round(user, report, round)
         report.released_by, report.released_at, report.printed = user, now, printed
         report.pdf, report.is_sealed = files.store(pdf, "application/pdf"), signer is not None
+        if logo := printed["logo"]:  # A copy may have to be set after the letterhead has changed.
+            report.pictures.get_or_create(file_id=logo["sha256"])
         accepted = [section.key for section in stale]
         _decide(user, report, current, State.RELEASED, sha256=report.pdf_id, out_of_date=accepted)
         _deliver(user, report)

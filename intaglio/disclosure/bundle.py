@@ -14,7 +14,7 @@ ANALYSES = "analyses/"
 README = """This is a disclosure bundle made by Intaglio.
 
 manifest.json     every file with its SHA-256, and what was withheld and why
-reports/          the released report, with any version that it replaces
+reports/          the released report, with any version that it replaces; a copy where pictures are withheld
 originals/        the files of each exhibit, byte for byte as they were received
 records/          the case file: people, exhibits, chain of custody and the rest
 analyses/         every analysis run for the case: method, version, parameters and result
@@ -28,6 +28,10 @@ To check all of this and compute the results again, install Intaglio and run:
 
 It needs no database and no network.
 """
+
+
+def analysis_path(number: int) -> str:
+    return f"{ANALYSES}{number:08d}.json"
 
 
 def snapshot_path(sha256: str) -> str:

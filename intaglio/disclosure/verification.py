@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from intaglio import chain
 from intaglio.disclosure.agreement import first_difference
-from intaglio.disclosure.bundle import ANALYSES, FORMAT, MANIFEST, TRAIL, snapshot_path
+from intaglio.disclosure.bundle import ANALYSES, FORMAT, MANIFEST, TRAIL, analysis_path, snapshot_path
 from intaglio.errors import BadInput
 from intaglio.methods import compute, find_method
 from intaglio.progress import Progress, portion, silent
@@ -69,6 +69,11 @@ def verify(path: Path, progress: Progress = silent) -> Verification:
                         portion(progress, 0.2, 1), index / len(analyses), (index + 1) / len(analyses)
                     )
                     checks.append(_recompute(archive, _json(archive, name), share))
+            checks += [
+                Check(f"Analysis {number}", "not checked", "the report rests on it, but it was withheld")
+                for number in manifest["reported_analyses"]
+                if analysis_path(number) not in manifest["files"]
+            ]
             withheld = [{key: one[key] for key in ("item", "reason")} for one in manifest["withheld"]]
             noted = withheld, list(manifest["findings_without_analysis"])
             return Verification(sha256, manifest["case"], checks, *noted)

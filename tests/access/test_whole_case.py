@@ -9,17 +9,21 @@ import numpy as np
 import pypdfium2
 from django.apps import apps
 
+from apps.analyses.models import FrozenInput
 from apps.audit.trail import amend
 from apps.cases import access
 from apps.cases.models import CaseContent
 from apps.documents import files
-from apps.documents.models import StoredFile
+from apps.documents.models import Document, StoredFile
+from apps.fingerprints.services import decisions, intake
+from apps.loops.services import measuring
 from apps.oversight import disclosing, integrity, ledger, retention
 from apps.reports import drafting, review, sections
 from apps.writers.services import crops
 from intaglio.disclosure.verification import verify
+from tests.prints import print_file
 from tests.reporting import pdf_text
-from tests.world import SECRET, STRANGER, whole_database
+from tests.world import SECRET, STRANGER, whole_database, work
 
 
 def report_everything(case, examiner, supervisor):
@@ -51,6 +55,10 @@ def words_in(content):
 
 def test_one_report_carries_all_five_kinds_and_its_bundle_holds_no_stranger(linked, tmp_path):
     access.ask_to_join(linked.outsider, linked.case, reason=f"We hold {STRANGER}")
+    altered = intake.add_print(linked.examiner, linked.case, file=print_file(alteration="obliteration"))
+    measuring.measure(linked.examiner, linked.rows["writer"])
+    work()
+    decisions.confirm(linked.examiner, altered, results=altered.results.all())
     with patch.object(crops, "pixels_of", wraps=crops.pixels_of) as drawn:
         report = report_everything(linked.case, linked.examiner, linked.supervisor)
     assert {call.args[0].writer.case for call in drawn.call_args_list} == {linked.case}
@@ -78,6 +86,44 @@ def test_one_report_carries_all_five_kinds_and_its_bundle_holds_no_stranger(link
     verified = verify(bundle)
     assert [check for check in verified.checks if check.outcome != "ok"] == []
     assert set(verified.findings_without_analysis) == {one.title for one in held if one.analysis is None}
+    check_that_pixels_go_with_their_files(linked, report, altered.prints.get(), bundle)
+
+
+def pictures_in(pdf):
+    return sum(
+        isinstance(one, pypdfium2.PdfImage)
+        for page in pypdfium2.PdfDocument(pdf)
+        for one in page.get_objects()
+    )
+
+
+def check_that_pixels_go_with_their_files(linked, report, one_print, bundle):
+    """In the same test, since the report takes long to make."""
+    documents = Document.objects.filter(exhibit__case=linked.case)
+
+    def without(withheld):
+        bundle.write_bytes(
+            disclose(report, linked.supervisor, [f"documents.document:{one.pk}" for one in withheld])
+        )
+        with zipfile.ZipFile(bundle) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    released, logos = pictures_in(files.read(report.pdf)), bool(report.printed["logo"])
+    members = without([one_print.document])
+    assert pictures_in(members[f"reports/{report.number}-copy.pdf"]) == released - 1 > logos
+    assert f"reports/{report.number}.pdf" not in members
+    assert f"snapshots/{one_print.pixels_id}.npz" not in members
+    unchecked = {check.subject: check.outcome for check in verify(bundle).checks if check.outcome != "ok"}
+    unchecked = {
+        name: outcome for name, outcome in unchecked.items() if "trial" not in name
+    }  # It declares nothing.
+    assert unchecked == {f"Analysis {one_print.print_set.screening_id} (fingerprints.screen)": "not checked"}
+
+    members = without(documents)
+    assert pictures_in(members[f"reports/{report.number}-copy.pdf"]) == logos
+    pixels = FrozenInput.objects.filter(analysis__method__in=["loops.measure", "fingerprints.screen"])
+    assert pixels.filter(name="crops", analysis__case=linked.case).exists()
+    assert not {f"snapshots/{one.file_id}.npz" for one in pixels.exclude(name="model")} & set(members)
 
 
 def test_the_interviews_of_a_seizure_can_be_withheld(linked):

@@ -81,7 +81,7 @@ def write_bundle(path, changed):
             bundle.add(name, [content])
         for name in documents:
             bundle.add(name, [json.dumps(documents[name]).encode()])
-        bundle.finish(case="C-000001", withheld=[], findings_without_analysis=[])
+        bundle.finish(case="C-000001", withheld=[], reported_analyses=[], findings_without_analysis=[])
     return path
 
 

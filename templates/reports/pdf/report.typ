@@ -64,6 +64,7 @@
   listing(words.overview, rows, widths: (10mm, 2fr, 3fr, 10mm))
 }
 
+#if "notice" in data { callout(warning: true, text(size: 9pt, prose(data.notice))) }
 #if data.amendment != none { callout(label: words.amendment, warning: true, text(size: 9pt, prose(data.amendment))) }
 
 = #words.question

@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from apps.cases import services as cases
+from apps.documents.services import add_picture
 from apps.oversight import disclosing
 from config.cli import main
 from tests.world import SECRET, api, body, pages, picture
@@ -70,8 +71,26 @@ def test_what_is_withheld_is_listed_and_appears_nowhere(full, verify, interview)
     assert not any(b"-interview" in content or b"1+1" in content for content in members.values())
     assert not any(name.startswith("originals/") for name in members)
     checked = verify(members)
-    assert checked.exit_code == 0
     assert checked.output.count("Protects a witness") == 2
+    # This kind of analysis does not say whose pixels it holds, so they may be the withheld file's.
+    assert not any(name.startswith("snapshots/") for name in members)
+    assert (checked.exit_code, "input was erased or withheld" in checked.output) == (3, True)
+
+
+def test_a_withheld_file_goes_under_every_name(full):
+    again = cases.add_exhibit(full.officer, full.case, kind="other", description="Again")
+    add_picture(full.officer, again, picture(name="twin.png"))
+    members = disclose(full, withheld=[f"documents.document:{full.document.pk}"], withheld_because="Witness")
+    assert picture().read() not in members.values()
+    assert b"the same as a withheld file" in members["manifest.json"]
+    assert f"reports/{full.report.number}.pdf" in members  # Its chart shows no file.
+
+
+def test_a_report_that_rests_on_a_withheld_analysis_does_not_verify_in_full(full, verify):
+    checked = verify(
+        disclose(full, withheld=[f"analyses.analysis:{full.analysis.pk}"], withheld_because="Secret")
+    )
+    assert (checked.exit_code, "the report rests on it" in checked.output) == (3, True)
 
 
 def test_withholding_needs_a_reason(full):
