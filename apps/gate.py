@@ -68,18 +68,13 @@ def case_number(case_id: int) -> str:
 Row = TypeVar("Row", bound="Gated")
 
 
-class GatedQuerySet(models.QuerySet[Row]):
-    def restrict(self, user: Viewer, right: Right = Right.VIEW) -> Self:
-        return self.filter(self.model.allowed(user, right))
-
-
 class Gated(models.Model):
     """A row that people reach. Until a subclass says otherwise, nobody does."""
 
     personal: ClassVar[bool] = False
     """Whether the rows hold personal data, so that the audit trail logs who reads them."""
 
-    objects = GatedQuerySet.as_manager()
+    objects: ClassVar[models.Manager[Self]] = models.Manager()
 
     class Meta:
         abstract = True
@@ -92,8 +87,8 @@ class Gated(models.Model):
         return NO_ROWS
 
     @classmethod
-    def restrict(cls, user: Viewer, right: Right = Right.VIEW) -> GatedQuerySet[Self]:
-        return GatedQuerySet(cls).restrict(user, right)
+    def restrict(cls, user: Viewer, right: Right = Right.VIEW) -> models.QuerySet[Self]:
+        return cls.objects.filter(cls.allowed(user, right))
 
     @property
     def parent(self) -> "Gated | None":

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from apps.analyses.models import Analysis
 from apps.analyses.services import Arrays, is_frozen_from
+from apps.gate import Right
 from apps.loops.models import LikelihoodRatio, Loop, LoopSet
 from apps.loops.services import measuring, sets
 from apps.writers.models import Sample, Writer, Writing, code_of
@@ -154,6 +155,8 @@ def _involved_writers(ratio: LikelihoodRatio, named: set[str]) -> Iterator[int]:
     yield from (
         Sample.objects.filter(writer__in=held, file__in=scans).values_list("writer", flat=True).distinct()
     )
-    for pk, *names in held.restrict(ratio.made_by).values_list("pk", "name", "person__name"):
+    for pk, *names in held.filter(Writer.allowed(ratio.made_by, Right.VIEW)).values_list(
+        "pk", "name", "person__name"
+    ):
         if named.intersection(map(background.code_for, filter(None, names))):
             yield pk
