@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -109,3 +110,13 @@ def test_the_deployment_check_is_clean_and_no_migration_is_missing(tmp_path):
     for command in (["check", "--deploy", "--fail-level", "WARNING"], ["makemigrations", "--check"]):
         checked = intaglio("manage", *command, **settings)
         assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+def test_an_answer_to_head_has_no_body_that_a_proxy_could_take_for_the_next_answer(empty):
+    address = urlsplit(empty.url)
+    with socket.create_connection((address.hostname, address.port)) as line:
+        line.sendall(
+            f"HEAD /sign-in/ HTTP/1.1\r\nHost: {address.netloc}\r\nConnection: close\r\n\r\n".encode()
+        )
+        head, _, body = line.makefile("rb").read().partition(b"\r\n\r\n")
+    assert (head.split()[1], body) == (b"200", b"")
