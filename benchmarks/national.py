@@ -1,13 +1,15 @@
 """Every list, search and detail page in a national database, against its time in the demonstration.
 
-usage: uv run python -m benchmarks.national FOLDER [PART OF AN ADDRESS]
-FOLDER keeps the two SQLite databases (4 GB), so that a second run starts at once. A page's time is the least CPU
-time of five loads, in each role that has it. Exits 1 if a page takes over twice as
-long, or more queries.
+usage: uv run python -m benchmarks.national FOLDER|postgresql [PART OF AN ADDRESS]
+FOLDER keeps the two SQLite databases (4 GB), so that a second run starts at once; `postgresql` starts a server on
+loopback. A page's time is the least of seven loads, in each role that has it: CPU time on SQLite, and wall time on
+PostgreSQL, which works in another process. Exits 1 if a page takes over twice as long, or more queries.
 """
 
+import os
 import shutil
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,11 +19,12 @@ from django.db import connection, reset_queries
 from tabulate import tabulate
 
 from config import startup
+from tests import servers
 
 ROLES = ("officer", "examiner", "supervisor", "administrator")
 
 
-def use(database: Path) -> None:
+def use(database: Path | str) -> None:
     connection.close()
     connection.settings_dict["NAME"] = database
 
@@ -38,6 +41,18 @@ def build(folder: Path) -> tuple[Path, Path]:
         use(small)
         (folder / "growing.sqlite3").rename(large)
     return small, large
+
+
+def build_on_postgresql(folder: Path) -> tuple[str, str]:
+    from benchmarks.national_database import grow, make_demonstration
+
+    small = connection.settings_dict["NAME"]
+    make_demonstration(folder)
+    connection.cursor().execute("VACUUM ANALYZE")
+    connection.cursor().execute(f"CREATE DATABASE national_size TEMPLATE {small}")
+    use("national_size")
+    grow()
+    return small, "national_size"
 
 
 def pages() -> Iterator[tuple[str, str]]:
@@ -71,12 +86,13 @@ def cost(role: str, url: str) -> tuple[float, int]:
 
     client, times = Client(SERVER_NAME="localhost"), []
     client.force_login(User.objects.get(username=role))
-    while len(times) < 5 and sum(times) < 2:
+    clock = time.process_time if connection.vendor == "sqlite" else time.perf_counter
+    while len(times) < 7 and sum(times) < 2:
         reset_queries()
-        start = time.process_time()
+        start = clock()
         with CaptureQueriesContext(connection) as queries:
             assert client.get(url).status_code == 200, url
-        times.append(time.process_time() - start)
+        times.append(clock() - start)
     return min(times) * 1000, sum(query["sql"].startswith("SELECT") for query in queries)
 
 
@@ -84,12 +100,14 @@ def main(folder: Path, only: str = "") -> int:
     folder.mkdir(exist_ok=True)
     (folder / "DEMONSTRATION").touch()
     startup.load(folder)
-    small, large = build(folder)
+    small, large = build(folder) if connection.vendor == "sqlite" else build_on_postgresql(folder)
     use(small)
     chosen = [page for page in pages() if only in " ".join(page)]
-    before = [cost(*page) for page in chosen]
-    use(large)
-    after = [cost(*page) for page in chosen]
+    before, after = [], []
+    for page in chosen:  # Side by side, so that a busy moment slows both.
+        for database, costs in ((small, before), (large, after)):
+            use(database)
+            costs.append(cost(*page))
     rows = [
         (*page, small_ms, large_ms, large_ms / small_ms, queries, national_queries)
         for page, (small_ms, queries), (large_ms, national_queries) in zip(chosen, before, after, strict=True)
@@ -105,4 +123,8 @@ def main(folder: Path, only: str = "") -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), *sys.argv[2:]))
+    if sys.argv[1] != "postgresql":
+        sys.exit(main(Path(sys.argv[1]), *sys.argv[2:]))
+    with servers.postgresql("max_wal_size=8GB") as server, tempfile.TemporaryDirectory() as scratch:
+        os.environ["DATABASE_URL"] = server.url
+        sys.exit(main(Path(scratch), *sys.argv[2:]))
