@@ -58,6 +58,7 @@ PARTS = [
         service=services.cancel,
         offered=lambda user, analysis: analysis.is_pending,
         at_once=True,
+        button="none",
     ),
     Action(
         on=Analysis,

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core.validators import MaxValueValidator
 from django.db.models import QuerySet
 from django.forms.models import model_to_dict
@@ -135,7 +136,7 @@ def read(
 
 def file_response(download: Download) -> FileResponse:
     content = download.content
-    return FileResponse(
+    response = FileResponse(
         io.BytesIO(content) if isinstance(content, bytes) else content,
         content_type=download.media_type,
         as_attachment=bool(download.file_name),
@@ -143,6 +144,11 @@ def file_response(download: Download) -> FileResponse:
         # A stored or drawn file is never a page of ours: it may style itself and do nothing else.
         headers={"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"},
     )
+    if download.file_name:  # Tells the page that its wait is over.
+        response.set_cookie(
+            "downloading", "1", max_age=10, secure=settings.SESSION_COOKIE_SECURE, samesite="Strict"
+        )
+    return response
 
 
 def _current_values(form: Form, row: Gated) -> dict[str, Any]:

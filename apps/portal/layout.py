@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from functools import cache
 from typing import Any
 
 from django.db.models import Model
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format, localize
 from django.utils.text import capfirst
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from apps.gate import Gated, Right, Viewer
@@ -30,19 +33,14 @@ class Button:
 
 @dataclass(frozen=True)
 class Cell:
-    label: StrOrPromise
+    label: str
     value: Any
+    text: str
+    fit: str
+    """Short values stay on one line; long ones get the full width."""
     code: str = ""
     """The stored value of a state, which picks the colour of its badge."""
     url: str = ""
-
-    @property
-    def fit(self) -> str:
-        """Short values stay on one line; long ones get the full width."""
-        if self.value in (None, ""):
-            return "blank"
-        length = 0 if isinstance(self.value, date) else len(str(self.value))
-        return "short" if length <= 14 else "long" if length > 60 else ""
 
 
 def buttons(user: Viewer, model: type[Gated], row: Gated | None = None) -> list[Button]:
@@ -67,28 +65,55 @@ def buttons(user: Viewer, model: type[Gated], row: Gated | None = None) -> list[
     return offered
 
 
-def cell(row: Model, column: Column) -> Cell:
-    path, label = column if isinstance(column, tuple) else (column, row._meta.get_field(column).verbose_name)  # type: ignore[union-attr]
+def plain(value: Any) -> Any:
+    """Any value as a person reads it."""
+    if isinstance(value, bool):
+        return _("Yes") if value else _("No")
+    if isinstance(value, datetime):
+        return date_format(timezone.localtime(value), "j M Y, H:i")
+    if isinstance(value, date):
+        return date_format(value, "j M Y")
+    return "–" if value is None or value == "" else value
+
+
+def _labelled(row: Model, columns: Sequence[Column]) -> list[tuple[str, str]]:
+    field: Any = row._meta.get_field
+    pairs = (one if isinstance(one, tuple) else (one, field(one).verbose_name) for one in columns)
+    return [(path, capfirst(str(label))) for path, label in pairs]
+
+
+def _cell(row: Model, path: str, label: str) -> Cell:
     *steps, name = path.split(".")
     holder: Any = row
     for step in steps:
         holder = getattr(holder, step, None)
-    value = getattr(holder, name) if holder is not None else None
+    value, code = getattr(holder, name) if holder is not None else None, ""
     if display := getattr(holder, f"get_{name}_display", None):
-        return Cell(capfirst(label), display(), str(value) if name in ("state", "urgency") else "")
-    return Cell(capfirst(label), value)
+        value, code = display(), str(value) if name in ("state", "urgency") else ""
+    text = str(localize(plain(value)))
+    length = 0 if isinstance(value, date) else len(text)
+    fit = (
+        "blank"
+        if value is None or value == ""
+        else "short"
+        if length <= 14
+        else "long"
+        if length > 60
+        else ""
+    )
+    return Cell(label, value, text, fit, code)
 
 
 def table(rows: Iterable[Gated], columns: Sequence[Column]) -> list[dict[str, Any]]:
-    return [
-        {"url": row.get_absolute_url(), "cells": [cell(row, column) for column in columns]} for row in rows
-    ]
+    rows = list(rows)
+    labelled = _labelled(rows[0], columns) if rows else []
+    return [{"url": row.get_absolute_url(), "cells": [_cell(row, *one) for one in labelled]} for row in rows]
 
 
 def facts(user: Viewer, row: Gated, columns: Sequence[Column]) -> list[Cell]:
     """Empty facts are left out, and so is one that is a row which the gate hides."""
     shown = []
-    for fact in (cell(row, column) for column in columns):
+    for fact in (_cell(row, *one) for one in _labelled(row, columns)):
         if isinstance(fact.value, Gated):
             if fact.value.permits(user):
                 shown.append(replace(fact, url=fact.value.get_absolute_url()))

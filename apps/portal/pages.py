@@ -38,7 +38,7 @@ def list_page(request: HttpRequest, resource: Resource) -> HttpResponse:
     asked = request.GET.get("page", "")
     page = min(max(int(asked[:9]), 1), LAST_PAGE) if asked.isdecimal() else 1
     # One row too many tells whether there is a next page, without counting a national table.
-    found = list(rows[(page - 1) * PAGE_ROWS : page * PAGE_ROWS + 1])
+    found = resource.window(rows, (page - 1) * PAGE_ROWS, PAGE_ROWS + 1)
     context = {
         "resource": resource,
         "title": capfirst(resource.model._meta.verbose_name_plural),
@@ -85,7 +85,10 @@ def action_page(request: HttpRequest, action: Action, pk: int | None = None) -> 
                 return render(request, outcome.template, {**_frame(user, action, row), **outcome.data})
             if action.done and not outcome.warnings:
                 messages.success(request, str(action.done))
-            return redirect(outcome.url or outcome.row or "home")
+            onward = redirect(outcome.url or outcome.row or "home")
+            # A script would follow a redirect unseen, and so use up the messages.
+            is_upload = "X-Upload" in request.headers
+            return HttpResponse(headers={"X-Go-To": onward.url}) if is_upload else onward
     else:
         form = dispatch.form_for(user, action, row)
         if not action.edits:  # A link may fill in part of a form.

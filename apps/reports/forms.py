@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.analyses.findings import Offer
 from apps.cases.models import Case, ExaminationRequest, Exhibit
 from apps.portal.forms import Form
-from apps.portal.templatetags.portal import plain
+from apps.portal.layout import plain
 from apps.reports import drafting, sections
 from apps.reports.models import Letterhead, Report, ReportSection, ReviewComment
 from apps.reports.wording import own_headings

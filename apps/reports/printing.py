@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Unit
 from apps.documents import files
 from apps.documents.models import StoredFile
-from apps.portal.templatetags.portal import plain
+from apps.portal.layout import plain
 from apps.reports.models import Letterhead
 
 if TYPE_CHECKING:

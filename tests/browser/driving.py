@@ -33,6 +33,41 @@ def usability_faults(page):
     page.evaluate(AXE.read_text())
     found = page.evaluate("tags => axe.run({runOnly: tags, resultTypes: ['violations']})", WCAG)["violations"]
     faults = [f"{page.url}: {rule['id']} at {rule['nodes'][0]['html'][:160]}" for rule in found]
-    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-        faults.append(f"{page.url}: wider than the window")
-    return faults
+    return faults + overflow(page)
+
+
+def overflow(page):
+    is_wider = page.evaluate("document.documentElement.scrollWidth > innerWidth")
+    return [f"{page.url}: wider than {page.viewport_size['width']} px"] if is_wider else []
+
+
+def keyboard_faults(page):
+    """Press Tab until the focus has gone round: every control is reached, shows its focus and lets it go."""
+    stops = page.evaluate(WATCH_FOCUS)
+    for _ in range(0, 5 * stops + 10, 10):  # A date has a stop for each of its parts.
+        for _ in range(10):
+            page.keyboard.press("Tab")
+        if not page.evaluate("unreached.size"):
+            break
+    faults = page.evaluate(
+        "[...[...unreached].map(one => ['out of reach', one]), ...[...unmarked].map(one => ['shows no focus', one])]"
+        ".map(([fault, one]) => `${fault}: ${one.outerHTML.slice(0, 160)}`)"
+    )
+    return [f"{page.url}: {fault}" for fault in faults]
+
+
+WATCH_FOCUS = """() => {
+  const controls = "a[href], button, input, select, textarea, summary, [role=button], [tabindex]:not([tabindex='-1'])";
+  const isOffered = (one) =>
+    one.checkVisibility({ visibilityProperty: true }) && !one.matches(":disabled") && !one.closest("[inert]");
+  window.unreached = new Set([...document.querySelectorAll(controls)].filter(isOffered));
+  window.unmarked = new Set();
+  const isMarked = (one) => one && getComputedStyle(one).outlineStyle !== "none";
+  addEventListener("focusin", ({ target }) => {
+    // Arrow keys move within a group of radio buttons.
+    const group = target.type === "radio" ? document.getElementsByName(target.name) : [target];
+    for (const one of group) unreached.delete(one);
+    if (![target, ...(target.labels ?? [])].some(isMarked)) unmarked.add(target);
+  });
+  return unreached.size;
+}"""

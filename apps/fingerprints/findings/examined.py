@@ -12,7 +12,7 @@ from apps.cases.models import Case
 from apps.fingerprints.findings import wording
 from apps.fingerprints.findings.screened import Screened, ScreenedPrint, names
 from apps.fingerprints.models import Alteration, PrintResult, PrintSet, PrintValidation
-from apps.portal.templatetags.portal import plain
+from apps.portal.layout import plain
 from intaglio.percentages import probability
 
 Matter, State = PrintResult.Matter, PrintResult.State

@@ -1,23 +1,20 @@
 """Tags and filters that every template has, without loading them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, datetime
 from itertools import groupby
 from typing import Any
 
 from django import forms, template
 from django.conf import settings
 from django.contrib import messages
-from django.template.defaultfilters import date as format_date
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from apps.gate import Gated
-from apps.portal.layout import Button, table
+from apps.gate import Gated, Viewer
+from apps.portal.layout import Button, Cell, buttons, plain, table
 from apps.portal.parts import MenuItem, parts, resource_of
 
 register = template.Library()
@@ -70,8 +67,13 @@ def section(context: template.Context, shown: Mapping[str, Any]) -> str:
 
 
 @register.filter
-def placed(buttons: Sequence[Button], place: str) -> list[Button]:
-    return [button for button in buttons or () if button.place == place]
+def placed(offered: Sequence[Button], place: str) -> list[Button]:
+    return [button for button in offered or () if button.place == place]
+
+
+@register.filter
+def offered_to(row: Gated, user: Viewer) -> list[Button]:
+    return buttons(user, type(row), row)
 
 
 @register.filter
@@ -86,16 +88,28 @@ def tabulated(rows: Iterable[Gated]) -> list[dict[str, Any]]:
     return table(rows, resource_of(type(rows[0])).columns) if rows else []
 
 
-@register.filter
-def plain(value: Any) -> Any:
-    """Any value as a person reads it."""
-    if isinstance(value, bool):
-        return _("Yes") if value else _("No")
-    if isinstance(value, datetime):
-        return format_date(timezone.localtime(value), "j M Y, H:i")
-    if isinstance(value, date):
-        return format_date(value, "j M Y")
-    return "–" if value in (None, "") else value
+register.filter(plain)
+
+
+@register.simple_tag(takes_context=True)
+def cells(context: template.RequestContext, row: Mapping[str, Any]) -> str:
+    """One row of a table. A template would take most of a long list's time over it."""
+    return format_html_join(
+        "",
+        '<td data-label="{}" class="{}">{}</td>',
+        (
+            (cell.label, cell.fit, _content(cell, row["url"] if place == 0 else "", context.request.path))
+            for place, cell in enumerate(row["cells"])
+        ),
+    )
+
+
+def _content(cell: Cell, url: str, here: str) -> str:
+    if url and url != here:
+        return format_html('<a href="{}">{}</a>', url, cell.text)
+    return (
+        format_html('<span class="state is-{}">{}</span>', cell.code, cell.text) if cell.code else cell.text
+    )
 
 
 @register.filter
