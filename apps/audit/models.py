@@ -11,7 +11,7 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.audit import naming
-from apps.gate import ADMINISTRATORS, NO_ROWS, SUPERVISORS, Gated, GatedQuerySet, Right, Viewer, case_number
+from apps.gate import ADMINISTRATORS, NO_ROWS, SUPERVISORS, Gated, Right, Viewer, case_number
 from intaglio import chain
 
 
@@ -60,7 +60,7 @@ class Entry(Gated):
         return rule
 
     @classmethod
-    def restrict(cls, user: Viewer, right: Right = Right.VIEW) -> GatedQuerySet[Self]:
+    def restrict(cls, user: Viewer, right: Right = Right.VIEW) -> models.QuerySet[Self]:
         return super().restrict(user, right).annotate(**naming.annotations())
 
     @property

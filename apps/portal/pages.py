@@ -38,7 +38,7 @@ def list_page(request: HttpRequest, resource: Resource) -> HttpResponse:
     asked = request.GET.get("page", "")
     page = min(max(int(asked[:9]), 1), LAST_PAGE) if asked.isdecimal() else 1
     # One row too many tells whether there is a next page, without counting a national table.
-    found = resource.window(rows, (page - 1) * PAGE_ROWS, PAGE_ROWS + 1)
+    found = list(rows[(page - 1) * PAGE_ROWS : page * PAGE_ROWS + 1])
     context = {
         "resource": resource,
         "title": capfirst(resource.model._meta.verbose_name_plural),

@@ -56,11 +56,6 @@ class Resource:
         columns = {column.name for column in self.model._meta.fields}
         return rows.defer(*columns.intersection(self.detail_fields))
 
-    def window(self, ordered: QuerySet[Any], start: int, count: int) -> list[Any]:
-        """Sorts bare ids and then fetches those few rows, which is quicker than sorting whole rows."""
-        chosen = self.model.objects.filter(pk__in=ordered.values("pk")[start : start + count])
-        return list(self.rows(chosen).order_by(*ordered.query.order_by))
-
 
 @dataclass(frozen=True, kw_only=True)
 class Endpoint:
