@@ -2,6 +2,7 @@
 
     python -m benchmarks.workbench search DATA [--samples 130000]   from the click to the ranked list
     python -m benchmarks.workbench page                             A4 in colour at 1200 dpi
+    python -m benchmarks.workbench crops DATA                       the largest batch of ready-cut crops
     python -m benchmarks.workbench cutting DATA                     50 characters in Chromium
 
 Times are CPU seconds of web request and worker together, in one process. The wait for the queue is not in them.
@@ -217,6 +218,26 @@ def page() -> None:
         outlines = iter(client.get(f"{url}shapes/").json()["outlines"])
         print(f"The first cut, once: {seconds(cut):.2f}")
         print(f"Cutting a character: {seconds(cut, RUNS):.4f}\n{peak_memory()}")
+
+
+@main.command()
+@DATA
+def crops(data: Path) -> None:
+    with installation() as world:
+        from tests.world import api, picture
+
+        drawn = np.load(data / "handwriting" / "digilets.npz")["images"][:2000]
+        first, *rest = [picture(pixels, f"{number}.png") for number, pixels in enumerate(drawn)]
+        client = api(world.examiner)
+        writer = client.post(f"/api/cases/{world.case.pk}/add-handwriting/", {"kind": "known"}).json()["id"]
+
+        def add(files: list[Any]) -> None:
+            sent = {"files": files, "character": "a"}
+            added = client.post(f"/api/writers/{writer}/add-crops/", sent, format="multipart")
+            assert len(added.json()["samples"]) == len(files)
+
+        add([first])
+        print(f"{len(rest):,} crops of 128 pixels: {seconds(partial(add, rest)):.2f}")
 
 
 @main.command()
