@@ -1,7 +1,7 @@
 """The one way in for files: byte for byte, under their SHA-256, never changed."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -19,20 +19,31 @@ from intaglio.errors import BadInput
 
 
 def store(content: "bytes | File[Any]", media_type: str) -> StoredFile:
-    """The bytes are on disk before the row exists, so no row ever points at nothing."""
+    return store_all([(content, media_type)])[0]
+
+
+def store_all(contents: Iterable[tuple["bytes | File[Any]", str]]) -> list[StoredFile]:
+    """Each with its media type. The bytes are on disk before the row exists, so no row ever points at nothing."""
+    written = [_write(*content) for content in contents]
+    distinct = sorted(dict(written), key=str)  # In one order, so that two batches cannot deadlock.
+    renewed = ["size", "media_type", "erased_at", "unused_since"]
+    StoredFile.objects.bulk_create(
+        distinct, update_conflicts=True, update_fields=renewed, unique_fields=["sha256"]
+    )
+    # Bytes are destroyed only under their row's lock: either that is over by now, or it will find the row renewed.
+    for file, upload in written:
+        _save_if_missing(file, upload)
+    return [file for file, _upload in written]
+
+
+def _write(content: "bytes | File[Any]", media_type: str) -> tuple[StoredFile, "File[Any]"]:
     upload = ContentFile(content) if isinstance(content, bytes) else content
     digest = hashlib.sha256()
     for chunk in upload.chunks():
         digest.update(chunk)
     file = StoredFile(sha256=digest.hexdigest(), size=upload.size, media_type=media_type)
     _save_if_missing(file, upload)
-    renewed = ["size", "media_type", "erased_at", "unused_since"]
-    StoredFile.objects.bulk_create(
-        [file], update_conflicts=True, update_fields=renewed, unique_fields=["sha256"]
-    )
-    # Bytes are destroyed only under their row's lock: either that is over by now, or it will find the row renewed.
-    _save_if_missing(file, upload)
-    return file
+    return file, upload
 
 
 def _save_if_missing(file: StoredFile, content: "File[Any]") -> None:
@@ -94,14 +105,19 @@ def is_used() -> Q:
 
 def derived(source: str, name: str, make: Callable[[], bytes]) -> bytes:
     """A preview, tile or picture of `source` (a file's hash, say), made on first use. `name` gives its geometry."""
+    if not (content := kept_derived(source, name)):  # A power cut can leave an empty one.
+        content = make()
+        keep_derived(source, name, content)
+    return content
+
+
+def kept_derived(source: str, name: str) -> bytes:
+    """Empty if there is none."""
     try:
         with default_storage.open(_derived_path(source, name)) as stream:
             content: bytes = stream.read()
     except FileNotFoundError:
-        content = b""
-    if not content:  # A power cut can leave an empty one.
-        content = make()
-        keep_derived(source, name, content)
+        return b""
     return content
 
 
