@@ -30,7 +30,7 @@ class CropTable:
 
 def read_labels(path: Path) -> CropTable:
     table = read_table(path)
-    files, writers, characters = (table.texts(column) for column in COLUMNS)
+    files, writers, characters = (table.names(column) for column in COLUMNS)
     if not files:
         raise BadInput(f"{table.name} lists no crops.")
     # Tables made on Windows part folders by backslashes.

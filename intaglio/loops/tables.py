@@ -104,7 +104,7 @@ def _sizes(table: Table, column: str) -> Floats:
 def _texts(table: Table, column: str, default: str | None, complete: bool = False) -> Texts:
     if default is not None and not _has(table, column):
         return np.full(len(table.rows), default)
-    texts = table.texts(column)
+    texts = table.names(column)
     if complete and "" in texts:
         raise table.fault(texts.index(""), column, f"the {column} is missing. Fill it in on every row.")
     return np.array(texts)

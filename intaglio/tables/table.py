@@ -13,7 +13,13 @@ from intaglio.errors import BadInput
 from intaglio.tables.numerals import DOUBTFUL, OTHER, Habits, possible_marks, value_of
 
 _ROWS_FOR_HABITS = 1_000
+_WHOLE = re.compile(r"([0-9]+)[.,](?!000$)0+")
 _ONLY_MARK = {mark: re.compile(rf"[-+0-9eE\n{mark}]*") for mark in OTHER}
+
+
+def as_name(text: str) -> str:
+    """A program may save the name 1 as 1.0 or 1,00. Three zeros stay, since they may be thousands."""
+    return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
 
 
 def _key(column: str) -> str:
@@ -51,6 +57,10 @@ class Table:
     def texts(self, column: str | int) -> list[str]:
         index = self._index(column)
         return [row[index] for row in self.rows]
+
+    def names(self, column: str | int) -> list[str]:
+        """Cells that name something, such as a page or a writer. See `as_name`."""
+        return list(map(as_name, self.texts(column)))
 
     def numbers(self, column: str | int) -> NDArray[np.float64]:
         """A column's values, all finite. An empty cell, a word or a doubtful 1,234 is refused."""

@@ -16,7 +16,7 @@ from apps.cases.services import add_exhibit
 from apps.documents import services as documents
 from apps.documents.models import Document
 from apps.loops.models import Loop, LoopSet
-from intaglio import loops
+from intaglio import loops, tables
 from intaglio.errors import BadInput
 from intaglio.loops.tables import NORMALISED, RAW
 
@@ -64,6 +64,7 @@ def import_set(
     unit: str = "",
     character: str = "",
 ) -> LoopSet:
+    writer = tables.as_name(writer)
     found = read(table, procedure=procedure, unit=unit, character=character, writer=writer or _("unnamed"))
     found = _pick(found, writer, pages, part)
     if len(found) > MOST_LOOPS:
@@ -119,7 +120,7 @@ def _pick(found: "loops.LoopSet", writer: str, pages: str, part: str) -> "loops.
     found = found[found.writers == (writer or writers[0])]
     if pages:
         known = [page for page in dict.fromkeys(found.pages.tolist()) if page]
-        wanted = [page.strip() for page in re.split("[,;]", pages) if page.strip()]
+        wanted = [tables.as_name(page.strip()) for page in re.split("[,;]", pages) if page.strip()]
         if not wanted or not set(wanted) <= set(known):
             message = _(
                 "The table has these pages of that writer: %(pages)s. Name some, with commas between."

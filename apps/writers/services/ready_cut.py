@@ -138,7 +138,7 @@ def _crop(
 ) -> Crop:
     def cell(column: str) -> str:
         index = rows.find(column)
-        return "" if index is None else rows.rows[row][index].strip()
+        return "" if index is None else tables.as_name(rows.rows[row][index])
 
     flag, type_name = cell("distinctive").casefold(), cell("type").casefold()
     if flag not in YES | NO:

@@ -21,6 +21,17 @@ def test_rows_of_one_writer_are_picked_by_page_and_half(world, picked, rows):
     assert [loop.area for loop in loop_set.current()] == pytest.approx([table_rows()[row][3] for row in rows])
 
 
+@pytest.mark.parametrize("typed", ["1", "1.0"])
+@pytest.mark.parametrize("zeros", [".0", ",00"])
+def test_a_page_or_writer_that_was_saved_as_a_decimal_is_the_same(world, typed, zeros):
+    rows = table_rows([1, 2])
+    mixed = [[f"{row[0]}{zeros}", f"{row[1]}{zeros}", *row[2:]] if n % 2 else row for n, row in enumerate(rows)]
+    found = importing.import_set(
+        world.examiner, world.case, table=table(mixed), writer=typed, pages=typed, **STATED
+    )
+    assert [(loop.table_page, loop.area) for loop in found.current()] == [("1", row[3]) for row in rows[:4]]
+
+
 def test_a_table_imported_twice_is_one_exhibit(world):
     assert imported_set(world, writer="1").table == imported_set(world, writer="2").table
 
