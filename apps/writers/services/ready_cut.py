@@ -14,6 +14,7 @@ from apps.accounts.models import User
 from apps.audit.trail import audited
 from apps.cases.models import Case
 from apps.documents import services as documents
+from apps.documents.files import store_all
 from apps.portal.parts import Outcome
 from apps.writers.models import Allograph, Page, Sample, Writer, Writing
 from apps.writers.services import crops, intake
@@ -35,6 +36,7 @@ class Crop:
     document: str = ""
     page: str = ""
     dpi: float | None = None
+    media_type: str = ""
 
 
 def add_crops(
@@ -168,14 +170,17 @@ def _read(
         for name in {crop.writer for crop in labelled} & set(writers)
     }
     page = Page(writing=Writing(light_ink=details.get("light_ink", False)))
-    readable, repeated = [], []
+    described, readable, repeated = [], [], []
     for crop in labelled:
         crop.sample.page = page
         try:
             _describe(crop)
+            described.append(crop)
         except BadInput as error:
             warnings.append(str(error))
-            continue
+    stored = store_all((crop.upload, crop.media_type) for crop in described)
+    for crop, file in zip(described, stored, strict=True):
+        crop.sample.file = file
         if crop.sample.file_id in seen.setdefault(crop.writer, set()):
             repeated.append(crop.sample.file_name)
         else:
@@ -200,8 +205,7 @@ def _describe(crop: Crop) -> None:
         sample.features = crops.features_of(sample, scan.grey)
     except BadInput as error:
         raise BadInput(f"{sample.file_name}: {error}") from error
-    sample.file, crop.dpi = documents.store_picture(crop.upload)[0], scan.dpi
-    crops.keep(sample, scan.grey)
+    crop.media_type, crop.dpi = seen.media_type, scan.dpi
 
 
 def _save(

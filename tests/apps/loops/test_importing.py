@@ -25,7 +25,9 @@ def test_rows_of_one_writer_are_picked_by_page_and_half(world, picked, rows):
 @pytest.mark.parametrize("zeros", [".0", ",00"])
 def test_a_page_or_writer_that_was_saved_as_a_decimal_is_the_same(world, typed, zeros):
     rows = table_rows([1, 2])
-    mixed = [[f"{row[0]}{zeros}", f"{row[1]}{zeros}", *row[2:]] if n % 2 else row for n, row in enumerate(rows)]
+    mixed = [
+        [f"{row[0]}{zeros}", f"{row[1]}{zeros}", *row[2:]] if n % 2 else row for n, row in enumerate(rows)
+    ]
     found = importing.import_set(
         world.examiner, world.case, table=table(mixed), writer=typed, pages=typed, **STATED
     )
