@@ -10,8 +10,10 @@ from apps.portal.parts import Action, Listing, Reading, Resource
 from apps.writers import forms
 from apps.writers.descriptor.cutting import QUIET
 from apps.writers.findings import candidates, searches
+from apps.writers.findings.chart import offers
 from apps.writers.models import ComparisonChart, Writer
 from apps.writers.services import collection, comparison, identification
+from apps.writers.showing import chart
 
 IDENTIFICATION = [
     Action(
@@ -90,7 +92,7 @@ CHARTS = [
         related=("questioned",),
         roles=LABORATORY,
         template="writers/chart.html",
-        context=comparison.chart_rows,
+        context=chart.chart_rows,
     ),
     Action(
         on=Writer,
@@ -112,7 +114,7 @@ CHARTS = [
         on=ComparisonChart,
         slug="rows",
         title=_("The chart's rows"),
-        read=comparison.chart_rows,
+        read=chart.chart_rows,
         button="none",
     ),
     Reading(
@@ -120,7 +122,7 @@ CHARTS = [
         slug="picture",
         title=_("A sample on the chart"),
         form=forms.ChartSampleForm,
-        read=comparison.picture,
+        read=chart.picture,
         **QUIET,
     ),
     Reading(
@@ -128,10 +130,10 @@ CHARTS = [
         slug="overlay",
         title=_("One sample over another"),
         form=forms.OverlayForm,
-        read=comparison.overlay,
+        read=chart.overlay,
         **QUIET,
     ),
-    Offers(comparison.offers),
+    Offers(offers),
     Listing(
         on=Writer,
         title=_("Comparison charts"),
