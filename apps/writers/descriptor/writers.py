@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.analyses.health import Chore
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit, Person
 from apps.gate import EXAMINERS, LABORATORY, Right
@@ -166,6 +167,7 @@ REFERENCE = [
         logged="",
     ),
     BeforeErasure(collection.retire),
+    Chore(collection.freeze_ahead),
     MenuItem(
         title=_("Allograph types"),
         route="allograph-list",

@@ -1,6 +1,7 @@
 """The reference collection as snapshots. A change marks one shard, and the next search freezes that one anew."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -19,6 +20,7 @@ from intaglio import handwriting
 from intaglio.errors import BadInput
 
 SHARD_SAMPLES = 8192
+MOST_LEFT_TO_A_SEARCH = 4
 MOST_DESCRIBED_IN_A_SEARCH = 4000
 _COLUMNS = {
     "ids": "pk",
@@ -47,13 +49,18 @@ def mark(sample_ids: Iterable[int]) -> None:
 
 def current_inputs() -> dict[str, StoredFile]:
     """The whole collection, as inputs of an analysis. Call it outside a transaction where you can."""
-    for shard in Shard.objects.exclude(
-        frozen_changes=F("changes"), features_version=handwriting.RECORD_VERSION
-    ):
+    for shard in _waiting():
         while not _try_to_freeze(shard):
             shard.refresh_from_db()
     shards = Shard.objects.select_related("file").order_by("pk")
     return {f"known.{shard.number:06d}": shard.file for shard in shards if shard.file}
+
+
+def freeze_ahead() -> None:
+    """A few shards are left to the next search: frozen at each cut, they would fill the store with editions."""
+    if _waiting().count() > MOST_LEFT_TO_A_SEARCH:
+        with suppress(BadInput):  # The next search tells of it.
+            current_inputs()
 
 
 def has_changed_since(analysis: Analysis) -> bool:
@@ -106,6 +113,10 @@ def retire(case: Case) -> None:
         Shard.objects.filter(file=edition.file).update(file=None, changes=F("changes") + 1)
         files.erase(edition.file)
         edition.delete()
+
+
+def _waiting() -> QuerySet[Shard]:
+    return Shard.objects.exclude(frozen_changes=F("changes"), features_version=handwriting.RECORD_VERSION)
 
 
 def _try_to_freeze(shard: Shard) -> bool:

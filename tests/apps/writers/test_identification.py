@@ -115,6 +115,16 @@ def test_a_new_or_corrected_sample_counts_in_the_next_search_and_rewrites_one_sh
     assert identification.is_stale(Analysis.objects.get(pk=fourth.pk))
 
 
+def test_many_changed_shards_are_frozen_ahead_and_a_few_are_not(world, enrolled, monkeypatch):
+    monkeypatch.setattr(collection, "MOST_LEFT_TO_A_SEARCH", 1)
+    collection.freeze_ahead()
+    frozen = dict(Shard.objects.values_list("pk", "file"))
+    assert all(frozen.values())
+    samples.change_sample(world.outsider, enrolled[1].samples.first(), removed=True)
+    collection.freeze_ahead()
+    assert dict(Shard.objects.values_list("pk", "file")) == frozen
+
+
 def test_features_of_another_release_are_made_again(world, questioned, enrolled, monkeypatch):
     before = search(world, questioned)
     Sample.objects.update(features=b"\0old")
