@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django import forms
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -28,17 +30,14 @@ def page_field() -> forms.IntegerField:
 
 
 class FoldedForm(Form):
-    """Its page shows the fields in `first`, and folds the rest away under `folded_title`."""
+    """Its page folds the fields in `rare` away, under `folded_title`."""
 
     template_name = "writers/folded_form.html"
-    first: tuple[str, ...] = ()
-    folded_title = _("Date, writing conditions and resolution")
-
-    def shown(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.first]
+    rare: ClassVar[tuple[str, ...]] = ()
+    folded_title = _("More settings")
 
     def folded(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.first]
+        return [field for field in self if field.name in self.rare]
 
     def is_unfolded(self) -> bool:
         return self.is_bound and any(
@@ -47,6 +46,8 @@ class FoldedForm(Form):
 
 
 class UploadForm(FoldedForm):
+    rare = (*CONDITIONS, "dpi", "exhibit")
+    folded_title = _("Date, writing conditions and resolution")
     model = Writing
     model_fields = CONDITIONS
     dpi = forms.FloatField(
@@ -60,7 +61,6 @@ class UploadForm(FoldedForm):
 
 
 class ScansForm(UploadForm):
-    first: tuple[str, ...] = ("files", "one_document", "title")
     files = FilesField(label=_("Scans"), help_text=SCANS_HELP)  # type: ignore[assignment]
     one_document = forms.BooleanField(label=_("These files are the pages of one document"), required=False)
     title = forms.CharField(
@@ -69,7 +69,7 @@ class ScansForm(UploadForm):
 
 
 class HandwritingForm(ScansForm):
-    first = ("kind", "person", "name", "enrolled", "files", "one_document", "title")
+    field_order = ["kind", "person", "name", "enrolled"]
     kind = forms.ChoiceField(
         label=_("Whose writing is it?"), choices=Writer.Kind, initial="unknown", widget=forms.RadioSelect
     )
@@ -82,7 +82,6 @@ class HandwritingForm(ScansForm):
 
 
 class CropsForm(UploadForm):
-    first: tuple[str, ...] = ("files", "table", "character", "title")
     files = FilesField(  # type: ignore[assignment]
         label=_("Crops"), help_text=_("One character in each picture. Choose up to 1,999, or drop them here.")
     )
@@ -100,7 +99,6 @@ class CropsForm(UploadForm):
 
 
 class ImportForm(UploadForm):
-    first = ("files", "table", "kind", "enrolled")
     files = CropsForm.base_fields["files"]  # type: ignore[assignment]
     table = forms.FileField(
         label=_("Table of labels"),
@@ -202,7 +200,10 @@ class CollectionForm(Form):
 
 
 class IdentifyForm(FoldedForm):
-    first = ("reason", "among", "method")
+    rare = (
+        *("codes", "written_from", "written_until"),
+        *("characters", "chosen", "allograph", "distinctive_only", "top"),
+    )
     folded_title = _("Choose writers, characters and the length of the list")
     reason = forms.CharField(label=_("Reason for the search"), help_text=REASON_HELP, max_length=500)
     among = forms.ChoiceField(

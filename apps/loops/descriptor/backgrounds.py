@@ -4,8 +4,8 @@ from apps.analyses.findings import Kind
 from apps.analyses.models import Analysis
 from apps.cases.erasure import BeforeErasure
 from apps.gate import EXAMINERS, LABORATORY, SUPERVISORS, Right
-from apps.loops import forms
 from apps.loops.findings import validation
+from apps.loops.forms import backgrounds as forms
 from apps.loops.models import Background
 from apps.loops.services import backgrounds, scale
 from apps.loops.showing import pages
@@ -82,7 +82,7 @@ BACKGROUNDS = [
         form=forms.ImportBackgroundForm,
         service=backgrounds.import_table,
         template="loops/import.html",
-        context=forms.suggestions,
+        context=pages.suggestions,
     ),
     Action(
         on=Background, slug="go-on", title=_("Go on"), service=backgrounds.go_on, at_once=True, button="none"

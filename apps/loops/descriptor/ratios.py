@@ -4,8 +4,8 @@ from apps.analyses.findings import Kind, no_file
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case
 from apps.gate import LABORATORY, Right
-from apps.loops import forms
 from apps.loops.findings import weight
+from apps.loops.forms import ratios as forms
 from apps.loops.models import LikelihoodRatio
 from apps.loops.services import evidence, ratios, uploads
 from apps.loops.showing import pages

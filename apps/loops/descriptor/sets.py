@@ -3,8 +3,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.analyses.findings import Kind
 from apps.cases.models import Case
 from apps.gate import LABORATORY, Right
-from apps.loops import forms
 from apps.loops.findings import measurement, overlays
+from apps.loops.forms import sets as forms
 from apps.loops.models import Loop, LoopSet
 from apps.loops.services import importing, measuring, ratios, sets
 from apps.loops.showing import pages
@@ -54,7 +54,7 @@ SETS = [
         form=forms.ImportSetForm,
         service=importing.import_set,
         template="loops/import.html",
-        context=forms.suggestions,
+        context=pages.suggestions,
         button="examine",
     ),
     Action(

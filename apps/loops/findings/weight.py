@@ -1,38 +1,19 @@
 """A likelihood ratio in words and pictures, for its page and for a report."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
-from apps.analyses.findings import Block, Facts, Finding, Picture, Table, Text
+from apps.analyses.findings import Block, Facts, Finding, Picture, Table
 from apps.analyses.models import Analysis
 from apps.loops.findings import charts
+from apps.loops.findings.material import material
+from apps.loops.findings.wording import SIDES, Json, scale_table, width_of
 from apps.loops.services import backgrounds
-from apps.writers.models import Page
 from intaglio import loops
-from intaglio.loops.limits import HARMONICS
 from intaglio.percentages import percent
-
-Json = Mapping[str, Any]
-SIDES = {"questioned": gettext_lazy("Questioned"), "reference": gettext_lazy("Reference")}
-REMARKS = {
-    "open": gettext_lazy("open"),
-    "filled": gettext_lazy("filled with ink"),
-    "tiny": gettext_lazy("too small"),
-    "centre_outside": gettext_lazy("centre outside the loop"),
-    "blank": gettext_lazy("no ink"),
-    "inverted": gettext_lazy("ink and paper inverted"),
-    "crowded": gettext_lazy("not handwriting alone"),
-    "coarse": gettext_lazy("coarsely scanned"),
-    "several": gettext_lazy("one of several"),
-    "beside_open": gettext_lazy("beside a larger open loop"),
-    "not_star_shaped": gettext_lazy("not star-shaped"),
-    "gap_closed": gettext_lazy("gap closed"),
-}
 
 
 def present(analysis: Analysis) -> Finding:
@@ -48,7 +29,7 @@ def present(analysis: Analysis) -> Finding:
     ]
     if has_ratio:
         blocks += [_ratio(result), *_pictures(result)]
-    blocks += _material(result, analysis.parameters)
+    blocks += material(result, analysis.parameters)
     if has_ratio:
         blocks += [_model(result), scale_table(result["scale"], _("The laboratory's verbal scale"))]
     validation = _validation(described["background"]["id"])
@@ -83,21 +64,6 @@ def _limits(asked: Json, validation: Json | None) -> Iterator[str]:
         "It does not cover an imitation, a disguise, or another writer singled out, such as a relative."
     )
     yield _("Mock cases share writers, so the bounds are on the generous side.")
-
-
-def scale_table(steps: Any, heading: str = "") -> Table:
-    rows = [[_("under %s") % f"{steps[0][0]:,.0f}", _("none for either proposition")]]
-    rows += [[_("from %s") % f"{ratio:,.0f}", word] for ratio, word in steps]
-    return Table([_("Ratio, or its inverse"), _("Support")], rows, heading)
-
-
-def length_text(length: float, unit: str) -> str:
-    return f"{length:,.1f} mm" if unit == loops.MILLIMETRES else f"{length:,.1f} ({unit})"
-
-
-def width_of(area: float) -> float:
-    """The diameter of the circle of that area."""
-    return 2 * math.sqrt(area / math.pi)
 
 
 def _span(low: float, high: float) -> str:
@@ -189,80 +155,6 @@ def _shapes(result: Json) -> Table:
     return Table(
         [_("Mean loop"), across, _("Elongation"), _("Slant (90° is upright)"), _("Triangularity")], rows
     )
-
-
-def _material(result: Json, asked: Json) -> Iterator[Block]:
-    described = asked["described"]
-
-    def counted(pairs: Any) -> str:
-        return ", ".join(f"{REMARKS[code]} ({count})" for code, count in pairs) or "–"
-
-    def resolutions(pairs: Any) -> str:
-        each = (f"{dpi:,} dpi, {Page.DpiOrigin(origin).label.lower()}" for dpi, origin in pairs)
-        return "; ".join(each) or _("as in the imported table")
-
-    columns = [
-        [
-            own["name"],
-            resolutions(own["resolutions"]),
-            str(result.get("loops", {}).get(side, "–")),
-            counted(own["refused"]),
-            counted(own["warnings"]),
-            str(own["removed"] or "–"),
-        ]
-        for side in SIDES
-        for own in [described[side]]
-    ]
-    labels = [
-        _("Source"),
-        _("Scale"),
-        _("Loops compared"),
-        _("Could not be measured"),
-        _("Measured with a remark"),
-        _("Samples removed after measuring"),
-    ]
-    yield Table(
-        [_("Side"), *map(str, SIDES.values())], list(zip(labels, *columns, strict=True)), _("The loops")
-    )
-    taken_in = [{"side": side, **one} for side in SIDES for one in described[side]["taken_in"]]
-    for heading, decisions in (
-        (_("Loops left out"), result["left_out_loops"]),
-        (_("Loops used by an examiner's decision"), taken_in),
-    ):
-        if decisions:
-            rows = [
-                [one["label"], str(SIDES[one["side"]]), one["reason"], one["by"] or _("By rule")]
-                for one in decisions
-            ]
-            yield Table([_("Loop"), _("Side"), _("Reason"), _("Decided by")], rows, heading)
-    background = described["background"]
-    text = _("%(name)s: %(loops)d loops of %(writers)d writers.") % background
-    if used := result.get("background_writers"):
-        remain = (
-            _("Without the people in the case and those whom the examiner named, %(used)d writers remain.")
-            if asked["also_leave_out"]
-            else _("Without the people in the case, %(used)d writers remain.")
-        )
-        text += " " + remain % {"used": used}
-    population = background["population"] or _("Whom it stands for has not been stated.")
-    yield Text(f"{text}\n{population}", _("The background"))
-    yield Text(
-        "\n".join(_settings(asked)) or _("None: all settings are the defaults."),
-        _("Settings that the examiner chose"),
-    )
-
-
-def _settings(asked: Json) -> Iterator[str]:
-    """Each can move the ratio, so a court is told that it was a choice."""
-    if asked["letters"]:
-        yield _("Only these letters: %s.") % ", ".join(asked["letters"])
-    if asked["harmonics"] != min(HARMONICS, asked["described"]["background"]["harmonics"]):
-        yield _("Harmonics compared: %(harmonics)d.") % asked
-    if asked["nw"] or asked["constant_w"]:
-        model = f"nw = {asked['nw']:g}" if asked["nw"] else _("constant W")
-        yield _("The model was fixed at %s, and not chosen by the background.") % model
-    if asked["also_leave_out"]:
-        yield _("Also left out of the background: %s.") % ", ".join(asked["also_leave_out"])
 
 
 def _model(result: Json) -> Facts:

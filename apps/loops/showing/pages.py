@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.analyses import showing as analyses
 from apps.analyses.models import Analysis
+from apps.cases.models import Case
 from apps.gate import Right
-from apps.loops.findings.weight import REMARKS, length_text, scale_table, width_of
+from apps.loops.findings.wording import REMARKS, length_text, scale_table, width_of
 from apps.loops.models import Background, LikelihoodRatio, Loop, LoopSet
 from apps.loops.services import backgrounds, measuring, scale, sets
 from intaglio import loops
@@ -103,6 +104,16 @@ def background_page(user: User, background: Background) -> Page:
     if validation and validation.state == Analysis.State.DONE:
         page |= analyses.finding(user, validation)
     return page
+
+
+def suggestions(user: User, case: Case | None) -> Page:
+    """The procedures and units in use, so that a table of a like source gets the very same words."""
+    in_use = list(Background.objects.filter(state=Background.State.READY).values_list("procedure", "unit"))
+    in_use += case.loop_sets.values_list("procedure", "unit").distinct() if case else []
+    return {
+        "procedures": sorted({procedure for procedure, _unit in in_use}),
+        "units": sorted({loops.MILLIMETRES, *(unit for _procedure, unit in in_use)}),
+    }
 
 
 def scale_page(user: User) -> Page:

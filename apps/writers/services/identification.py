@@ -111,13 +111,18 @@ def candidates_of(analysis: Analysis) -> list[dict[str, Any]]:
     return candidates
 
 
-def writers_named(codes: str, among: QuerySet[Writer]) -> QuerySet[Writer]:
-    """`W-000012, w13 14` names three writers. A code that does not exist reads like one that is not enrolled."""
-    ids = set()
-    for code in re.split(r"[\s,;]+", re.sub(r"(?i)\bW[\s\-–]*", "", codes).strip(" ,;\r\n\t")):
+def ids_in(codes: str) -> set[int]:
+    """`W-000012, w13 14` names three writers."""
+    named = re.findall(r"[^\s,;]+", re.sub(r"(?i)\bW[\s\-–]*(?=\d)", "", codes))
+    for code in named or [codes]:
         if not re.fullmatch(r"\d{1,15}", code):
             raise BadInput(_("“%s” is no writer's code. A code looks like W-000012.") % code[:40])
-        ids.add(int(code))
+    return set(map(int, named))
+
+
+def writers_named(codes: str, among: QuerySet[Writer]) -> QuerySet[Writer]:
+    """A code that does not exist reads like one that is not enrolled."""
+    ids = ids_in(codes)
     named = among.filter(pk__in=ids)
     if missing := ids - set(named.values_list("pk", flat=True)):
         raise BadInput(_("%s is not among the known writers that you can use here.") % code_of(min(missing)))
