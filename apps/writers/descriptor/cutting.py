@@ -31,8 +31,9 @@ PARTS = [
     Reading(
         on=Page, slug="tile/<int:level>/<int:column>/<int:row>", title=_("A tile"), read=scans.tile, **QUIET
     ),
-    Reading(on=Page, slug="thumbnail", title=_("Thumbnail"), read=workbench.thumbnail, **QUIET),
-    Reading(on=Page, slug="shapes", title=_("The proposed ink shapes"), read=workbench.shapes_on, **QUIET),
+    Reading(on=Page, slug="thumbnail", title=_("Thumbnail"), read=scans.thumbnail, **QUIET),
+    Reading(on=Page, slug="shapes", title=_("The proposed ink shapes"), read=scans.shapes, **QUIET),
+    Reading(on=Page, slug="preparation", title=_("How far it is prepared"), read=scans.preparation, **QUIET),
     Reading(
         on=Page,
         slug="samples",

@@ -20,11 +20,13 @@ from apps.documents import services as documents
 from apps.documents.models import Document, StoredFile
 from apps.portal.parts import Outcome
 from apps.writers.models import Page, Sample, Shortlisting, Writer, Writing
-from apps.writers.services import collection
+from apps.writers.services import collection, scans
 from intaglio import images
 from intaglio.errors import BadInput
 from intaglio.loops.resolution import plausible_dpi, ruler_dpi, stated_dpi
 
+PAGES_AHEAD = 12
+"""Of an upload. Any later page is prepared when the one before it is opened."""
 Measures = tuple[int, int, float | None]
 """A page's width, height and resolution."""
 
@@ -154,6 +156,7 @@ def add_scans(
     if not writings:
         raise BadInput(" ".join(refused))
     pages = list(Page.objects.filter(writing__in=writings).order_by("pk"))
+    scans.prepare_ahead(pages[:PAGES_AHEAD])
     added = {"documents": [writing.pk for writing in writings], "pages": [page.pk for page in pages]}
     return Outcome(pages[0] if len(writings) == 1 else writer, refused, added)
 

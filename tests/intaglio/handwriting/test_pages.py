@@ -57,7 +57,8 @@ def test_blocks_give_back_the_grey_page_and_tiles_cover_each_level(shape):
     scan = images.Scan(np.random.default_rng(1).integers(0, 256, shape, dtype=np.uint8), None)
     pieces, (height, width) = dict([*tiles.tiles_of(scan), *tiles.blocks_of(scan)]), shape[:2]
     box = (width // 3, height // 3, width, height)
-    window = tiles.window(lambda column, row: pieces[tiles.block_name(column, row)], box)
+    window = tiles.window(lambda *place: tiles.read_block(pieces[tiles.block_name(*place)]), box)
+    assert len(pieces) == tiles.piece_count(width, height)
     assert np.array_equal(window, scan.grey[box[1] :, box[0] :])
     last = tiles.level_count(width, height) - 1
     assert Image.open(io.BytesIO(pieces[tiles.tile_name(last, 0, 0)])).size == tiles.level_size(
