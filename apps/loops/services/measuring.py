@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -19,6 +19,8 @@ from intaglio.loops.limits import HARMONICS
 
 LETTERS = tuple("abdegopq")
 CROPS_AT_ONCE = 200
+NO_REPEAT = ~Q(repeats__isnull=False)
+"""Asked for `repeats=None`, SQLite walks that column's index through nearly every analysis."""
 
 
 def measure(
@@ -64,12 +66,13 @@ def unmeasured(loop_set: LoopSet) -> QuerySet[Sample]:
 
 
 def under_way(set_ids: Iterable[int | None]) -> Analysis | None:
-    return Analysis.objects.filter(
+    pending = Analysis.objects.filter(
+        NO_REPEAT,
         subject_type=LoopSet._meta.label_lower,
         subject_id__in=set_ids,
         state__in=(Analysis.State.QUEUED, Analysis.State.RUNNING),
-        repeats=None,
-    ).first()
+    )
+    return pending.first()
 
 
 def measure_new(user: User | None, loop_set: LoopSet) -> bool:
