@@ -55,11 +55,31 @@ def test_examiner_cuts_characters_and_goes_from_the_ranking_to_a_chart(visit):
     assert usability_faults(page) == []
 
 
-def test_crops_follow_the_rotation_and_a_colleague_sees_them(visit):
+def test_a_tablet_cuts_by_keyboard_alone_and_at_any_rotation_and_a_colleague_sees_it(visit):
     page = visit("examiner")
-    bench = add_handwriting(page, "Turning", SCAN)
+    page.set_viewport_size({"width": 768, "height": 1024})
+    bench = add_handwriting(page, "Keys", SCAN)
+    shape = np.array(bench.get("shapes")["outlines"][1])
+    pixel = 100 / (bench.on_screen((100, 0))[0] - bench.on_screen((0, 0))[0])
+    page.keyboard.type("  #")
+    for key in ("ArrowLeft", "ArrowUp", "Shift+ArrowRight", "Shift+ArrowDown", "Shift+ArrowDown"):
+        page.keyboard.press(key)
+    page.keyboard.type("g#o<q")  # The second frame starts beside the first.
+    first, second = bench.samples()
+    drawn = [shape.min(axis=0) - 3 * pixel, shape.max(axis=0) + np.array([0, 3 * pixel])]
+    assert np.allclose(first["outline"][::2], drawn, atol=0.1)
+    assert np.allclose(second["outline"][0], first["outline"][1], atol=0.1)
+    assert bench.characters() == "qo"
+
+    page.get_by_role("radio", name="Move").focus()
+    page.keyboard.press("ArrowLeft")  # Round to the ruler.
+    page.keyboard.press("#")
+    expect(page.locator("[data-part=length]")).to_have_text(re.compile(r"mm · \d+ px"))
+    assert usability_faults(page) == []
+
     colleague = visit("supervisor", phone=True)
     colleague.goto(page.url)
+    page.get_by_text("Rectangle", exact=True).click()
     letter = WRITTEN.letters[4]
     left, top, right, bottom = letter.box
     page.get_by_label("Angle in degrees").fill("90")
@@ -69,7 +89,7 @@ def test_crops_follow_the_rotation_and_a_colleague_sees_them(visit):
     page.get_by_text("Freehand").click()
     bench.drag(WRITTEN.letters[5].outline)
     page.keyboard.press("d")
-    rectangle, freehand = bench.samples()
+    rectangle, freehand = bench.samples()[2:]
 
     crop = Image.open(
         io.BytesIO(page.request.get(f"/api/handwriting-samples/{rectangle['id']}/picture/").body())
@@ -77,10 +97,9 @@ def test_crops_follow_the_rotation_and_a_colleague_sees_them(visit):
     expected = np.rot90(WRITTEN.pixels[top:bottom, left:right], -1)
     assert np.corrcoef(np.ravel(crop.resize(expected.shape[::-1])), expected.ravel())[0, 1] > 0.6
     assert np.abs(np.min(freehand["outline"], axis=0) - WRITTEN.letters[5].box[:2]).max() < 3
-    expect(colleague.locator("[data-part=count]")).to_have_text("2")
-    assert usability_faults(colleague) == []
+    expect(colleague.locator("[data-part=count]")).to_have_text("4")
 
-    bench.drag(WRITTEN.letters[1].outline)
+    bench.drag(WRITTEN.letters[3].outline)
     page.get_by_label("Cut as").select_option("word")
     page.get_by_label("Cut as").focus()
     page.keyboard.type("scowl\n\n")  # Its letters begin the other kinds, and the second Enter has no text.

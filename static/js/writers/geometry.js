@@ -7,6 +7,8 @@ export function boxOf(outline) {
 
 export const areaOf = (box) => Math.max(box.right - box.left, 0) * Math.max(box.bottom - box.top, 0);
 
+export const middleOf = (box) => [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 export const pathOf = (outline) => `M${outline.join("L")}Z`;

@@ -15,9 +15,7 @@ export function listen(viewer, currentTool, on) {
     const { tool, trail, end } = drag;
     if (tool === "ruler") return [trail[0], viewer.toPage(end)];
     if (tool === "freehand") return trail.filter((_, index) => index % Math.ceil(trail.length / MOST_CORNERS) === 0);
-    // Square to the screen, whatever the page's rotation.
-    const start = viewer.toScreen(trail[0]);
-    return [start, [end[0], start[1]], end, [start[0], end[1]]].map((corner) => viewer.toPage(corner));
+    return viewer.rectangle(trail[0], viewer.toPage(end));
   }
 
   handle("canvas-press", (event) => {

@@ -1,6 +1,6 @@
 // What is drawn over the scan: proposed shapes, samples with their labels, the selection and the ruler.
 
-import { pathOf } from "./geometry.js";
+import { middleOf, pathOf } from "./geometry.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const LABEL = 14; // Pixels on the screen.
@@ -15,7 +15,7 @@ export class Overlay {
     this.viewer = viewer;
     this.part = (name) => stage.querySelector(`[data-draws="${name}"]`);
     viewer.follow((matrix) => {
-      this.part("page").setAttribute("transform", `matrix(${matrix})`);
+      for (const name of ["page", "preview"]) this.part(name)?.setAttribute("transform", `matrix(${matrix})`);
       this.#followZoom();
     });
   }
@@ -37,7 +37,7 @@ export class Overlay {
     const angle = (this.viewer.rotation * Math.PI) / 180;
     const depth = ([x, y]) => x * Math.sin(angle) + y * Math.cos(angle);
     const labels = samples.map(({ outline, box, character, distinctive }) => {
-      const middle = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+      const middle = middleOf(box);
       const rise = depth(middle) - Math.min(...outline.map(depth));
       const label = document.createElementNS(SVG, "text");
       label.setAttribute("transform", `translate(${middle}) rotate(${-this.viewer.rotation}) translate(0 ${-rise})`);

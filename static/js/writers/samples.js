@@ -5,7 +5,7 @@ import { boxOf } from "./geometry.js";
 
 const POLL = 3000;
 const RETRY = 2000;
-const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
+export const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 /** Fires "change", and "refusal" with the error as its detail. */
 export class Samples extends EventTarget {

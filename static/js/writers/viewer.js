@@ -1,6 +1,9 @@
 // The tiled scan, and an SVG group above it that is drawn on in the page's own pixels.
 
+import { distance, middleOf } from "./geometry.js";
+
 const { Point } = OpenSeadragon;
+const EDGE = 30; // Pixels on the screen.
 
 // OpenSeadragon adds an inline style, which our content security policy refuses, unless it finds one of
 // this name. Outside HTML's namespace a style element does nothing.
@@ -70,6 +73,18 @@ export class Viewer {
     return this.viewport.viewportToImageZoom(this.viewport.getZoom(true));
   }
 
+  /** The middle of the view, on the screen. */
+  get middle() {
+    const size = this.viewport.getContainerSize();
+    return [size.x / 2, size.y / 2];
+  }
+
+  /** The outline with these opposite corners that is square to the screen, whatever the page's rotation. */
+  rectangle(first, last) {
+    const [start, end] = [first, last].map((point) => this.toScreen(point));
+    return [start, [end[0], start[1]], end, [start[0], end[1]]].map((corner) => this.toPage(corner));
+  }
+
   get rotation() {
     return this.viewport.getRotation();
   }
@@ -101,18 +116,20 @@ export class Viewer {
     this.viewport.fitBounds(new OpenSeadragon.Rect(0, 0, 1, height), true);
   }
 
-  /** Bring a box of the page into view; with `closely`, also enlarge it. */
-  reveal(box, closely = false) {
-    const middle = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
-    const [x, y] = this.toScreen(middle);
-    const size = this.viewport.getContainerSize();
-    if (closely) {
-      const side = Math.max(box.right - box.left, 2 * (box.bottom - box.top));
-      this.viewport.zoomTo(Math.max(this.page.width / (5 * side), 1), null, true);
-    }
-    if (closely || Math.min(x, y, size.x - x, size.y - y) < 40) {
-      this.viewport.panTo(this.viewport.imageToViewportCoordinates(...middle), closely);
-    }
+  /** Bring a box of the page into view, moving no more than it takes. */
+  reveal(box) {
+    const place = this.toScreen(middleOf(box));
+    const centre = this.middle.map((middle, axis) => {
+      const off = place[axis] - middle;
+      return Math.abs(off) < middle - EDGE ? middle : place[axis] - Math.sign(off) * (middle - 3 * EDGE);
+    });
+    if (distance(centre, this.middle)) this.viewport.panTo(this.viewport.imageToViewportCoordinates(...this.toPage(centre)));
+  }
+
+  enlarge(box) {
+    const side = Math.max(box.right - box.left, 2 * (box.bottom - box.top));
+    this.viewport.zoomTo(Math.max(this.page.width / (5 * side), 1), null, true);
+    this.viewport.panTo(this.viewport.imageToViewportCoordinates(...middleOf(box)), true);
   }
 
   #panWithOtherButtons() {

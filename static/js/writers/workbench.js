@@ -1,14 +1,16 @@
 // The workbench: pick or draw a shape, and type its character.
 
 import { api } from "../intaglio.js";
+import { Frame } from "./frame.js";
 import { boxOf, distance, hullOf, shareWithin, thingAt } from "./geometry.js";
 import { listen } from "./gestures.js";
 import { Overlay } from "./overlay.js";
-import { Samples } from "./samples.js";
+import { pause, Samples } from "./samples.js";
 import { Viewer } from "./viewer.js";
 
 const SLACK = 5; // Pixels on the screen by which a click may miss.
 const PAN = 120;
+const PROGRESS_POLL = 400;
 const TAKES_NO_TEXT = ".workbench :is(button, #kind, [type=range], [type=radio], [type=checkbox])";
 
 const page = JSON.parse(document.getElementById("workbench-page").textContent);
@@ -28,8 +30,10 @@ let uncut = [];
 let ruler = null;
 /** A sample, or a shape that is not cut yet and so has no `kind`. */
 let selected = null;
+let frame = null;
 
 const selectedSample = () => (selected?.kind ? selected : null);
+const tool = () => bench.querySelector("[name=tool]:checked").value;
 const isOneKey = () => (selected?.kind ?? kinds.value) === "character";
 const fits = (type, character) => !type.characters || type.characters.includes(character);
 const at = (point) => thingAt([...samples.kept, ...uncut], point, SLACK / viewer.scale);
@@ -64,7 +68,8 @@ function showSelection() {
   const sample = selectedSample();
   overlay.draw("selection", selected ? [selected.outline] : []);
   const [one, many] = sample ? [words.relabel, words.respell] : [words.type, words.spell];
-  part("hint").textContent = !selected ? words.pick : isOneKey() ? one : many;
+  const next = !selected ? words.pick : isOneKey() ? one : many;
+  part("hint").textContent = frame ? `${words.frame} ${selected ? next : ""}` : next;
   part("label").textContent = sample?.character ?? "";
   part("crop").hidden = !sample?.id;
   const picture = sample?.id && `${page.samplesUrl}${sample.id}/picture/`;
@@ -92,11 +97,12 @@ function complain(message) {
 
 // Cutting and labelling
 
-function select(thing) {
+function select(thing, framed = null) {
   selected = thing ?? null;
+  frame = framed;
   typing.value = "";
   showSelection();
-  if (selected) typing.focus({ preventScroll: true });
+  if (selected || frame) typing.focus({ preventScroll: true });
 }
 
 function label(character) {
@@ -137,6 +143,30 @@ function walk(step) {
   viewer.reveal(next.box);
 }
 
+function walkSamples(step) {
+  const order = step > 0 ? samples.kept : samples.kept.toReversed();
+  const next = order[order.indexOf(selected) + 1];
+  if (!next) return;
+  select(next);
+  viewer.reveal(next.box);
+}
+
+/** A frame stands for what the tool would have drawn. */
+function showFrame(framed) {
+  const { outline, corners } = framed;
+  const measures = tool() === "ruler" || !page.mayCut;
+  if (measures) ruler = corners;
+  select(measures ? null : { outline, box: boxOf(outline), rotation: viewer.rotation }, framed);
+  showRuler();
+  viewer.reveal(boxOf(measures ? corners.slice(1) : outline));
+}
+
+function arrow(event, direction) {
+  if (!frame) return viewer.pan(...direction.map((sign) => sign * PAN));
+  frame.nudge(direction, event, !selected);
+  showFrame(frame);
+}
+
 function undo() {
   const sample = samples.undo();
   if (!sample) return;
@@ -156,6 +186,9 @@ function turn(degrees) {
 const SIGNS = {
   "*": () => change({ distinctive: !selected?.distinctive }),
   ".": nextType,
+  "#": () => showFrame(new Frame(viewer, selected?.outline, selectedSample())),
+  "<": () => walkSamples(-1),
+  ">": () => walkSamples(1),
   "+": () => viewer.zoom(1.5),
   "-": () => viewer.zoom(1 / 1.5),
   "[": () => turn(viewer.rotation - 1),
@@ -165,10 +198,10 @@ const KEYS = {
   " ": (event) => walk(event.shiftKey ? -1 : 1),
   Delete: () => change({ removed: true }),
   Backspace: () => change({ removed: true }),
-  ArrowLeft: () => viewer.pan(-PAN, 0),
-  ArrowRight: () => viewer.pan(PAN, 0),
-  ArrowUp: () => viewer.pan(0, -PAN),
-  ArrowDown: () => viewer.pan(0, PAN),
+  ArrowLeft: (event) => arrow(event, [-1, 0]),
+  ArrowRight: (event) => arrow(event, [1, 0]),
+  ArrowUp: (event) => arrow(event, [0, -1]),
+  ArrowDown: (event) => arrow(event, [0, 1]),
 };
 
 // The field's own events, not key codes, give the character: so dead keys and input methods work.
@@ -184,10 +217,10 @@ typing.addEventListener("compositionend", typed);
 
 addEventListener("keydown", (event) => {
   if (event.isComposing) return;
-  // A letter still labels the shape after a visit to a slider, a button or "Cut as".
-  const strayLabel = /^[\p{L}\p{N}]$/u.test(event.key) && event.target.matches(TAKES_NO_TEXT);
-  const atWork = strayLabel || [typing, viewer.osd.canvas, document.body].includes(event.target);
-  const commanding = event.ctrlKey || event.metaKey;
+  // A letter or a sign still does its work after a visit to a slider, a button or "Cut as".
+  const isTyped = /^[\p{L}\p{N}]$/u.test(event.key) || Object.hasOwn(SIGNS, event.key);
+  const atWork = (isTyped && event.target.matches(TAKES_NO_TEXT)) || [typing, viewer.osd.canvas, document.body].includes(event.target);
+  const commanding = (event.ctrlKey && !event.altKey) || event.metaKey; // AltGr may come as Ctrl with Alt.
   if (commanding && event.key.toLowerCase() === "z" && !event.shiftKey && !event.target.matches("[type=number]") && !typing.value) undo();
   else if (!atWork || commanding) return;
   else if (event.key === "Escape") select(null);
@@ -197,7 +230,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-listen(viewer, () => bench.querySelector("[name=tool]:checked").value, {
+listen(viewer, tool, {
   hover(point) {
     const thing = point && at(point);
     overlay.draw("hover", thing ? [thing.outline] : []);
@@ -224,6 +257,7 @@ on("kind", "change", showSelection);
 on("type", "change", () => change({ allograph: Number(types.value) || null }));
 on("distinctive", "change", () => change({ distinctive: flag.checked }));
 on("remove", "click", KEYS.Delete);
+on("frame", "click", SIGNS["#"]);
 on("undo", "click", undo);
 on("zoom-in", "click", SIGNS["+"]);
 on("zoom-out", "click", SIGNS["-"]);
@@ -257,19 +291,30 @@ function goToLinkedSample() {
   const linked = samples.kept.find((sample) => location.hash === `#sample-${sample.id}`);
   if (!linked) return;
   turn(linked.rotation);
-  viewer.reveal(linked.box, true);
+  viewer.enlarge(linked.box);
   select(linked);
+}
+
+/** Dividing the scan fills most of the bar, and finding its shapes is the rest. */
+async function followPreparation() {
+  for (await pause(PROGRESS_POLL); bench.ariaBusy === "true" && part("problem").hidden; await pause(PROGRESS_POLL)) {
+    part("waiting").hidden = false;
+    const { done } = await api(`${page.pageUrl}preparation/`).catch(() => ({}));
+    if (done) part("progress").value = 0.9 * done;
+  }
+  part("waiting").hidden = true;
 }
 
 await samples.refresh();
 goToLinkedSample();
 addEventListener("hashchange", goToLinkedSample);
 samples.keepInStep();
+followPreparation();
 await viewer.shown;
-part("waiting").hidden = true;
 if (page.mayCut) {
   const { outlines } = await api(`${page.pageUrl}shapes/`).catch((error) => complain(error.message) ?? { outlines: [] });
   shapes = outlines.map((outline) => ({ outline, box: boxOf(outline) }));
   show();
 }
+part("waiting").hidden = true;
 bench.ariaBusy = "false";
