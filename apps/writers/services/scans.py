@@ -20,7 +20,7 @@ from PIL import Image
 from apps.accounts.models import User
 from apps.analyses import queue
 from apps.documents import files
-from apps.documents.models import Document, StoredFile
+from apps.documents.models import Document
 from apps.documents.services import THUMBNAIL_SIDE, preview_of, read_page
 from apps.portal.parts import Download
 from apps.writers.models import Page
@@ -101,7 +101,7 @@ def prepare(page: Page) -> None:
     with suppress(BadInput):
         shapes(None, page)
         thumbnail(None, page)
-    _clear_if_erased(page)
+    files.destroy_if_erased(scan_of(page).file_id)
 
 
 def _reduced(page: Page) -> tuple[int, Grey]:
@@ -147,14 +147,8 @@ def _divide(page: Page, wanted: str) -> bytes:
         note(0, 0)  # So that nobody waits for it.
         raise
     finally:
-        _clear_if_erased(page)
+        files.destroy_if_erased(scan_of(page).file_id)  # An erasure meanwhile has missed the later pieces.
     return found
-
-
-def _clear_if_erased(page: Page) -> None:
-    """An erasure in the meantime has missed what was kept after it."""
-    if StoredFile.objects.filter(pk=scan_of(page).file_id, erased_at__isnull=False).exists():
-        files.erase_derived(scan_of(page).file_id)
 
 
 def _place(page: Page, name: str) -> tuple[str, str]:
