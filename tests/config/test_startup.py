@@ -1,8 +1,12 @@
 import json
 import logging
+import re
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
+from django.db import connection
 from django.test import RequestFactory
 
 from config.logs import JsonLines
@@ -52,3 +56,16 @@ def test_a_log_line_is_json_and_quotes_neither_address_nor_error():
     line = json.loads(JsonLines().format(record))
     assert (line["status"], line["error"], len(line["traceback"])) == (500, "builtins.ValueError", 1)
     assert "Mu" not in str(line)
+
+
+def test_a_new_database_has_the_columns_indexes_and_triggers_that_migrating_gives(db, tmp_path):
+    def layout(cursor):
+        """A table's columns and constraints come in another order, so its words are compared."""
+        cursor.execute(
+            "SELECT name, sql FROM sqlite_master UNION SELECT app || name, '' FROM django_migrations"
+        )
+        return {name: sorted(re.findall(r"\w+", sql)) for name, sql in cursor.fetchall() if sql is not None}
+
+    assert intaglio("prepare", "--data", tmp_path).returncode == 0
+    with closing(sqlite3.connect(tmp_path / "intaglio.sqlite3")) as new:
+        assert layout(new.cursor()) == layout(connection.cursor())
