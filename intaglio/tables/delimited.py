@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
+import charset_normalizer
 from bs4 import UnicodeDammit
 
 from intaglio.errors import BadInput
@@ -19,20 +20,35 @@ FORMULA = re.compile(r"'*\s*[-+=@].", re.DOTALL)
 _QUOTED = re.compile(r'(?<![^\t;|, \r\n])"(?:[^"]|"")*+"')
 _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 100
 
 
 def decode_text(content: bytes, name: str) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, without its byte-order mark."""
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
     if (null := text.find("\0")) >= 0:
         line = text.count("\n", 0, null) + 1
         raise BadInput(
             f"{name}, line {line} holds a null character, so the file is damaged or is not text. "
             'Save it as "CSV UTF-8" or as xlsx.'
         )
+    if not (decoded.original_encoding or "").startswith("utf") and not _reads_as_western(content):
+        raise BadInput(
+            f"{name} is in an older encoding that is not the Western European one, so its letters would come "
+            'out wrong. Save it as "CSV UTF-8" or as xlsx.'
+        )
     return tidy(text)
+
+
+def _reads_as_western(content: bytes) -> bool:
+    """Only the words are judged, since a table's marks and separators would count as signs of garbling."""
+    words = dict.fromkeys(_WORD.findall(content, endpos=_SAMPLE_CHARACTERS))
+    return bool(
+        charset_normalizer.from_bytes(b" ".join(words), cp_isolation=["cp1252"], enable_fallback=False)
+    )
 
 
 def tidy(text: str) -> str:

@@ -319,3 +319,23 @@ def test_the_uci_banknotes_read_as_numpy_reads_them_with_or_without_a_header(dat
     for source in (path, path.read_bytes().partition(b"\n")[2]):
         table = read_table(source, header=None)
         assert np.array_equal(np.transpose([table.numbers(column) for column in table.columns]), expected)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", "Иванов Москва Петрова"),
+        ("cp1253", "Αθήνα Νίκος Πάτρα"),
+        ("cp1250", "Łódź Wałęsa Świętosław"),
+    ],
+)
+def test_a_legacy_encoding_that_would_be_garbled_is_refused_with_the_cure(encoding, names):
+    text = "name;m1\r\n" + "".join(f"{name};1\r\n" for name in names.split())
+    assert read(text).texts("name") == names.split()
+    with pytest.raises(BadInput, match="CSV UTF-8"):
+        read(text.encode(encoding))
+
+
+@pytest.mark.parametrize("name", ["Søren", "Niccolò", "Größe", "œillet", "Ibáñez", "µm", "mm²", "50 €"])
+def test_a_western_file_full_of_marks_is_not_taken_for_garbled(name):
+    assert read((f"id;{name};b;c\r\n" + "7;?;?;?\r\n" * 200).encode("cp1252")).columns[1] == name
