@@ -142,6 +142,7 @@ def ln_marginals(
     A, M = np.empty((p, p)), np.zeros((p + 1, p + 1))
     gap, work = np.empty(p + 1), np.empty(p + 1)
     result = np.zeros(len(jobs))
+    first = int(np.intp(1))  # For a literal 1, Numba would compile `_solve` a second time.
     for job in range(len(jobs)):
         model, one, two = jobs[job, 0], jobs[job, 1], jobs[job, 2]
         for letter in range(counts.shape[1]):
@@ -160,7 +161,7 @@ def ln_marginals(
                     for j in range(i + 1):
                         A[i, j] = U[model, letter, i, j] + n * B[model, letter, i, j]
                 ln_m = 0.5 * (ln_det_U[model, letter] - _cholesky(A))
-                _solve(A, M, 1)
+                _solve(A, M, first)
                 for i in range(p):
                     ln_m -= 0.5 * M[i + 1, 0] ** 2
                 if weight > 0:
@@ -169,7 +170,7 @@ def ln_marginals(
                         for j in range(i + 1):
                             A[i, j] = U[model, letter, i, j]
                     _cholesky(A)
-                    _solve(A, M, 1)
+                    _solve(A, M, first)
                     for i in range(p):
                         ln_m -= 0.5 * weight * M[i + 1, 0] ** 2
                 result[job] += ln_m

@@ -197,7 +197,10 @@ def _beside_closed(
     least = OUTWEIGHS * max((loop.area_px for loop in loops), default=math.pi * SMALLEST_RADIUS**2)
     _, box = _largest(strokes)
     extent = max(side.stop - side.start for side in box)
-    if 3 * extent < max(np.ptp(np.nonzero(strokes), axis=1)):  # a page, where every c and u is open
+    spans = np.ptp(np.nonzero(strokes), axis=1)
+    if 3 * extent < max(spans):  # a page, where every c and u is open
+        return None
+    if np.prod(spans + 2 * MARGIN) < least:  # no room for it
         return None
     found = open_loop(ndimage.binary_fill_holes(strokes > 0), box, extent / 2)
     area = polygon_area(found.curve) if found else 0
