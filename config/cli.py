@@ -1,5 +1,7 @@
 """The `intaglio` command."""
 
+import atexit
+import gc
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -27,6 +29,10 @@ class Commands(click.Group):
 @click.version_option(package_name="intaglio")
 def main() -> None:
     """Examine forged documents, handwriting, fingerprints and banknotes."""
+    # Libraries load a few hundred thousand objects. Searching them for cycles, again and again and once more
+    # at the exit, is a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 FIELDS = pkgutil.iter_modules(intaglio.commands.__path__, "intaglio.commands.")

@@ -2,6 +2,10 @@
 
 import json
 import secrets
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.db import transaction
@@ -20,7 +24,8 @@ def demonstration_accounts(folder: Path) -> list[dict[str, str]]:
     path = folder / ACCOUNTS_FILE
     with transaction.atomic():
         if not User.objects.exists():
-            populate()
+            with _kernels_compiling():
+                populate()
             path.unlink(missing_ok=True)
     if not path.exists():
         accounts = json.dumps([_sign_in(role) for role in Role], indent=2)
@@ -28,6 +33,16 @@ def demonstration_accounts(folder: Path) -> list[dict[str, str]]:
         path.write_text(accounts)
     saved: list[dict[str, str]] = json.loads(path.read_text())
     return saved
+
+
+@contextmanager
+def _kernels_compiling() -> Iterator[None]:
+    """On another core, so that each is ready by the time that the demonstration needs it."""
+    with subprocess.Popen([sys.executable, "-P", "-m", "intaglio.rehearsal"]) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
 
 
 def populate() -> Demonstration:

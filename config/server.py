@@ -136,7 +136,9 @@ def _demonstration(folder: Path) -> str:
             raise BadInput(
                 f"{folder} holds a real installation. Give the demonstration another folder with --data."
             )
-        click.echo("Making up the demonstration unit. This happens once, and can take a minute.", err=True)
+        click.echo(
+            "Making up the demonstration unit. This happens once, and takes about half a minute.", err=True
+        )
         settings.DEMONSTRATION_MARK.touch()
         settings.DEMONSTRATION = True
         settings.SECOND_FACTOR_REQUIRED = False
