@@ -1,6 +1,6 @@
 """Banknotes: published figures, verdicts on unseen rows, time and memory.
 
-Usage: python benchmarks/banknotes.py DATA [figures] [verdicts] [speed] [scale]
+Usage: python benchmarks/banknotes.py DATA [figures] [verdicts] [scale]
 """
 
 import json
@@ -8,21 +8,17 @@ import resource
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.model_selection import GroupKFold
 
-from intaglio.banknotes import Notes, ReferenceSet, classifiers, explore, fit, judge, reference_from_table
+from benchmarks.timing import seconds
+from intaglio.banknotes import Notes, ReferenceSet, explore, fit, judge, reference_from_table
 from intaglio.tables import read_table
 
 REPEATS = 3
@@ -109,33 +105,6 @@ def verdicts(data: Path) -> None:
     print("(30, 0.1, 8, 5):", far["verdict"], far["grounds"])
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
-def peer(reference: ReferenceSet) -> None:
-    """The same folds and number of settings in scikit-learn, without calibration or a novelty check."""
-    gammas = [width / len(reference.features) for width in classifiers.KERNEL_WIDTHS]
-    for learner, grid in (
-        (DecisionTreeClassifier(criterion="entropy"), {"model__max_depth": classifiers.DEPTHS}),
-        (LogisticRegression(), {"model__C": [1 / ridge for ridge in classifiers.LOGISTIC_RIDGES]}),
-        (SVC(), {"model__gamma": gammas, "model__C": [1 / ridge for ridge in classifiers.KERNEL_RIDGES]}),
-    ):
-        search = GridSearchCV(Pipeline([("scale", StandardScaler()), ("model", learner)]), grid, cv=5)
-        cross_val_predict(
-            search, reference.values, reference.forged, groups=reference.units, cv=GroupKFold(10)
-        )
-        search.fit(reference.values, reference.forged)
-
-
-def speed(data: Path) -> None:
-    uci = load(data)["uci"]
-    explored, fitted, theirs = (seconds(partial(work, uci)) for work in (explore, fit, peer))
-    print(f"UCI: explore {explored:.1f} s, fit {fitted:.1f} s, scikit-learn {theirs / fitted:.1f}x as long")
-
-
 def scale(data: Path) -> None:
     """UCI rows drawn again with noise, so that the classes overlap."""
     uci, random = load(data)["uci"], np.random.default_rng(0)
@@ -150,6 +119,6 @@ def scale(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (figures, verdicts, speed, scale)}
+    parts = {part.__name__: part for part in (figures, verdicts, scale)}
     for chosen in sys.argv[2:] or parts:
         parts[chosen](Path(sys.argv[1]) / "banknotes")

@@ -9,7 +9,6 @@ import argparse
 import json
 import resource
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -22,6 +21,7 @@ from handwriting_data import Handwriting, load, runs, split_nist, with_other_pen
 from numpy.typing import NDArray
 from PIL import Image
 
+from benchmarks.timing import seconds
 from intaglio.handwriting import Gallery, Samples, VoteGallery, analyses, describe
 from intaglio.handwriting.ranking import Ranker
 from intaglio.handwriting.standing import RATES_FILE, ErrorRates, lead_of, needed_lead
@@ -167,12 +167,6 @@ def standing(data: Path, cache: Path) -> None:
                     flush=True,
                 )
     RATES_FILE.write_text("[\n" + ",\n".join(json.dumps(asdict(rates)) for rates in table) + "\n]\n")
-
-
-def seconds(work: Callable[[], Any]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def time_searches(data: Path, cache: Path, count: int) -> None:

@@ -1,8 +1,6 @@
-"""Accuracy and speed of the loop method: `python benchmarks/loops.py DATA [PART...]`."""
+"""Accuracy of the loop method: `python benchmarks/loops.py DATA [PART...]`."""
 
 import argparse
-import json
-import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -10,13 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.special import gammaln, logsumexp, multigammaln
 
 from intaglio import loops
 from intaglio.images import read_image
-from intaglio.loops import Background, LoopSet, analyses
-from intaglio.progress import silent
+from intaglio.loops import Background, LoopSet
 
 Job = tuple[LoopSet, LoopSet, Background]
 
@@ -106,64 +101,11 @@ def pages(data: Path) -> dict[str, Any]:
     return dict(counts)
 
 
-def plain_numpy(reference: Any, questioned: Any, mu: Any, B: Any, U: Any, nw: float) -> float:
-    """The same integral by a generalised eigenproblem, written straight from its formula."""
-
-    def ln_m(X: Any) -> float:
-        (n, p), mean = X.shape, X.mean(axis=0)
-        nu, A = nw - p - 1, U + (X - mean).T @ (X - mean)
-        a = (nu + n) / 2
-        roots, V = eigh(n * B, A)
-        roots, z2, c = np.maximum(roots, 0), n * (V.T @ (mean - mu)) ** 2, 40 / a
-        step, reach = 0.5 / math.sqrt(a + 6), math.sqrt(2 * c)
-        u = math.log(a) + np.arange(-math.log(1 + roots.sum() + z2.sum()) - c - reach, reach + step, step)
-        t = np.exp(u)[:, None]
-        g = a * u - t[:, 0] - (np.log1p(2 * t * roots) / 2 + t * z2 / (1 + 2 * t * roots)).sum(axis=1)
-        ln_C = multigammaln(a, p) - multigammaln(nu / 2, p) - n * p / 2 * math.log(math.pi)
-        ln_C += nu / 2 * np.linalg.slogdet(U)[1] - a * np.linalg.slogdet(A)[1]
-        return float(ln_C - gammaln(a) + logsumexp(g) + math.log(step))
-
-    return ln_m(np.vstack([reference, questioned])) - ln_m(reference) - ln_m(questioned)
-
-
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    start = time.process_time()
-    for _ in range(repeats):
-        work()
-    return (time.process_time() - start) / repeats
-
-
-def speed(data: Path) -> dict[str, Any]:
-    cases = json.loads((data / "loops/oracle.json").read_text())["cases"]
-    case = next(case for case in cases if case["name"] == "character_o_same_writer")
-    arguments = [*(np.array(case[key]) for key in ("reference", "questioned", "mu", "B", "U")), case["nw"]]
-    difference = abs(loops.ln_likelihood_ratio(*arguments) - plain_numpy(*arguments))
-    ours = seconds(lambda: loops.ln_likelihood_ratio(*arguments), 1000)
-    plain = seconds(lambda: plain_numpy(*arguments), 1000)
-
-    table = loops.read_loops(data / "loops/iam_loops.csv")
-    own = table[table.writers == table.writers[0]]
-    sets = {"reference": own[:100], "questioned": own[100:120], "background": table}
-    inputs = {name: each.snapshot() for name, each in sets.items()}
-    ten = table[np.isin(table.writers, np.unique(table.writers)[:10])]
-    batch = ten[::2], ten[1::10], Background(table)
-    return {
-        "one ratio, ms": ours * 1000,
-        "plain NumPy, ms": plain * 1000,
-        "times as fast": plain / ours,
-        "difference in ln LR": difference,
-        "whole evaluation, s": seconds(lambda: analyses.evaluate.run(inputs, {}, silent)),
-        "10 x 10 of its writers, s": seconds(lambda: loops.compare_writers(*batch)),
-        "validation, s": seconds(lambda: analyses.validate.run(inputs, {}, silent)),
-    }
-
-
 PARTS: dict[str, Callable[[Path], dict[str, Any]]] = {
     "character_o": lambda data: summary(weigh_jobs(character_o(data))),
     "iam_loops": lambda data: summary(weigh_jobs(iam_loops(data))),
     "digilets": digilets,
     "pages": pages,
-    "speed": speed,
 }
 
 if __name__ == "__main__":
