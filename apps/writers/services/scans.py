@@ -97,8 +97,8 @@ def prepare_ahead(pages: Iterable[Page]) -> None:
 
 
 def prepare(page: Page) -> None:
-    """The worker's part. A scan that cannot be read is left for the workbench to tell of."""
-    with suppress(BadInput):
+    """The worker's part. A scan that is damaged or gone is left for the workbench to tell of."""
+    with suppress(BadInput, FileNotFoundError):
         shapes(None, page)
         thumbnail(None, page)
     files.destroy_if_erased(scan_of(page).file_id)
