@@ -7,11 +7,14 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Case
-from apps.forgers.models import BREADTH, Check, DocumentModel, Seizure, Series, Side, Signature, Verdict
+from apps.forgers.models import BREADTH, Check, DocumentModel, Seizure, Series, Signature, Verdict
 from apps.portal.forms import FilesField, Form
 from intaglio import lattice
 
 INTERVIEW = ("price", "city", "seller", "contact", "statement")
+SPECIMEN_ONLY = _(
+    "Every officer sees these, and other forces receive them. Use a specimen, never a person's document."
+)
 MEANINGS = [
     ("", "–"),
     ("reproduced", _("Reproduced")),
@@ -36,8 +39,36 @@ class DocumentModelForm(Form):
 
 
 class SpecimensForm(Form):
-    front = forms.FileField(label=Side.FRONT.label, required=False)
-    back = forms.FileField(label=Side.BACK.label, required=False)
+    front = forms.FileField(label=_("Specimen picture of the front"), required=False, help_text=SPECIMEN_ONLY)
+    back = forms.FileField(label=_("Specimen picture of the back"), required=False)
+
+
+class DefineForm(DocumentModelForm, SpecimensForm):
+    checks = forms.CharField(
+        label=_("Checks"),
+        required=False,
+        widget=forms.Textarea,
+        help_text=_(
+            "Things that an officer can look at and that forgers get wrong, one on each line. After a colon, say "
+            "what a genuine document shows, as in “Coat of arms: The star has eight points.”"
+        ),
+    )
+    field_order = ("country", "kind", "series", "checks", "front", "back")
+
+    def clean_checks(self) -> list[dict[str, Any]]:
+        checks = []
+        for line in filter(str.strip, self.cleaned_data["checks"].splitlines()):
+            name, _colon, instruction = line.partition(":")
+            one = CheckWordsForm({"name": name, "instruction": instruction}, user=self.user)
+            for field, errors in one.errors.items():
+                raise forms.ValidationError(f"“{line[:40]}”, {one[field].label}: {errors[0]}")
+            checks.append(one.cleaned_data)
+        return checks
+
+
+class CheckWordsForm(Form):
+    model = Check
+    model_fields = ("name", "instruction")
 
 
 class SizeForm(Form):
@@ -53,6 +84,11 @@ class CheckForm(Form):
         required=False,
         help_text=_("For a data check: it judges what the officer types, and the officer confirms."),
     )
+
+    def prepare(self) -> None:
+        self.fields["category"].help_text = _(
+            "Of equally short checklists, officers get one that mixes categories."
+        )
 
     def clean(self) -> None:
         given = self.cleaned_data

@@ -71,7 +71,7 @@ def test_an_officer_finds_a_forgery_and_its_series_in_few_taps(visit):
     thumb.tap("Save and compare")
     expect(page.get_by_role("heading", name="A known signature")).to_be_visible()
     assert thumb.taps <= 20
-    assert page.locator("td .result.is-unexamined").count() == 0
+    assert page.locator("td:nth-child(2) .result:not(.is-unexamined)").count() == 11
     expect(page.get_by_text("Demo Border Officer").first).to_be_visible()
     assert usability_faults(page) == []
     page.get_by_role("link", name="Request an examination").tap()
@@ -83,6 +83,7 @@ def test_a_document_that_passes_is_never_called_genuine(visit):
     page, thumb = start(visit)
     thumb.answer(set())
     expect(page.get_by_role("heading", name="No known forgery fault was found")).to_be_visible()
+    assert thumb.taps <= 5  # So one that fails only the last check of the list takes no more.
     thumb.tap("Make the remaining checks")
     while not page.get_by_role("button", name="Test").count():
         thumb.tap("Passes")

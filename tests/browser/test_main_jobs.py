@@ -87,6 +87,7 @@ def test_a_licence_seized_at_the_roadside_ends_in_a_released_report(visit):
     examiner.get_by_label("Counterfeit").check()
     examiner.get_by_label("Grounds").fill("The microprint is a row of dots.")
     press(examiner, "Save the verdict")
+    expect(examiner.get_by_role("link", name="The link, as it was weighed")).to_be_visible()
     follow(examiner, "Document models")
     follow(examiner, "Vesperia · Driving licence · 2019")
     examiner.wait_for_url(re.compile(r"/document-models/\d+/$"))

@@ -61,7 +61,10 @@ PARTS = [
         intro=_(
             "A document model is one country's document of one series, with the checks that expose its forgeries."
         ),
-        empty=_("No document model yet. An examiner defines one, or imports a table of signatures."),
+        empty=_(
+            "No document model yet. An examiner defines one, or imports a table of earlier seizures' results "
+            "(their “signatures”) or another force's exchange file."
+        ),
         template="forgers/document_model.html",
         context=model_page,
     ),
@@ -70,7 +73,8 @@ PARTS = [
         slug="define",
         title=_("Define a document model"),
         roles=EXAMINERS,
-        form=forms.DocumentModelForm,
+        submit=_("Save"),
+        form=forms.DefineForm,
         service=document_models.define,
         button="main",
     ),
@@ -87,9 +91,6 @@ PARTS = [
         on=DocumentModel,
         slug="set-specimens",
         title=_("Set the specimen pictures"),
-        intro=_(
-            "Every officer sees these, and other forces receive them. Use a specimen, never a person's document."
-        ),
         submit=_("Save"),
         form=forms.SpecimensForm,
         service=document_models.set_specimens,
@@ -124,7 +125,7 @@ PARTS = [
         on=DocumentModel,
         slug="add-check",
         title=_("Add a check"),
-        intro=_("The signatures on record stay valid, with this check “not examined”."),
+        intro=_("Documents already on record count as “not examined” for this check."),
         form=forms.CheckForm,
         service=document_models.add_check,
         template="forgers/check_form.html",

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.analyses.findings import Kind, Offers
+from apps.analyses.models import Analysis
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit
 from apps.documents.models import Document
@@ -32,6 +33,10 @@ def seizure_page(user: User, seizure: Seizure) -> dict[str, Any]:
         "answer": answers.of_seizure(user, seizure),
         "documents": list(Document.restrict(user).filter(exhibit=seizure.exhibit).order_by("pk")[:24]),
         "case": case,
+        "weighing": Analysis.of(seizure)
+        .filter(Analysis.allowed(user, Right.VIEW), repeats=None)
+        .defer("result")
+        .first(),
         "examination": asked if asked and asked.permits(user) else None,
         "may_request": may_request and not asked and seizure.state == Verdict.PROVISIONAL,
         "may_add": may_request or seizure.permits(user, Right.CHANGE),
@@ -142,7 +147,7 @@ PARTS = [
         withholdable={_("interviews"): forms.INTERVIEW},
         columns=(NAME, DOCUMENT, "document_number", "place", "seized_on", "state"),
         facts=(
-            *("state", "grounds", "examined_by", "document_number", "place", "seized_on", "recorded_by"),
+            *("state", "examined_by", "document_number", "place", "seized_on", "recorded_by"),
             *(*forms.INTERVIEW, "typed", "signature", "exhibit"),
         ),
         filters=("state", "exhibit", "exhibit__case", "signature__document_model", "signature__series"),

@@ -54,7 +54,7 @@ def link(analysis: Analysis) -> Finding:
         (_("Link"), _standing(analysis)),
         (_("Other documents in the series"), f"{found['documents']:,}"),
         (_("Likelihood ratio"), _ratio(found["log10_weight"])),
-        (_("Checks that carry it"), ", ".join(answers.results(given["names"], own, found["carrying"]))),
+        (_("It rests mostly on"), ", ".join(answers.results(given["names"], own, found["carrying"]))),
         (_("Checks that differ"), ", ".join(given["names"][one] for one in found["differing"]) or _("None")),
     ]
     if rivals:

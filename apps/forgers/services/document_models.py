@@ -21,22 +21,27 @@ SPECIMEN_SIDE = 2400
 """Pixels: enough to enlarge microprint, and still quick on a phone."""
 
 
-@audited()
-def define(user: User, **details: Any) -> DocumentModel:
-    model = DocumentModel.objects.create(**details)
-    record(user, "added", model)
+def define(
+    user: User,
+    *,
+    checks: Sequence[dict[str, Any]] = (),
+    front: "File[Any] | None" = None,
+    back: "File[Any] | None" = None,
+    **details: Any,
+) -> DocumentModel:
+    specimens = _stored(front=front, back=back)
+    with audited():
+        model = DocumentModel.objects.create(**details)
+        record(user, "added", model)
+        _keep_specimens(user, model, specimens)
+        add_checks(user, model, checks)
     return model
 
 
 def set_specimens(user: User, model: DocumentModel, **pictures: "File[Any] | None") -> None:
-    stored = {side: store_picture(upload) for side, upload in pictures.items() if upload}
-    if not stored:
+    if not any(pictures.values()):
         raise BadInput(_("Choose a picture of the front, of the back, or of both."))
-    with audited():
-        for side, (file, seen) in stored.items():
-            values = {"file": file, "width": seen.width, "height": seen.height}
-            Specimen.objects.update_or_create(document_model=model, side=side, defaults=values)
-            record(user, "changed", model, **{side: file.sha256})
+    _keep_specimens(user, model, _stored(**pictures))
 
 
 def specimen(user: User, model: DocumentModel, *, side: str, small: bool) -> Download:
@@ -95,6 +100,22 @@ def set_retired(user: User, check: Check, *, is_retired: bool) -> DocumentModel:
         next_revision(model, changes=1)
     analysing.keep_current(model, at_once=True)
     return model
+
+
+def _stored(**pictures: "File[Any] | None") -> dict[str, dict[str, Any]]:
+    """Reading a picture takes time, so it comes before the transaction."""
+    stored = {side: store_picture(upload) for side, upload in pictures.items() if upload}
+    return {
+        side: {"file": file, "width": seen.width, "height": seen.height}
+        for side, (file, seen) in stored.items()
+    }
+
+
+@audited()
+def _keep_specimens(user: User, model: DocumentModel, specimens: dict[str, dict[str, Any]]) -> None:
+    for side, values in specimens.items():
+        Specimen.objects.update_or_create(document_model=model, side=side, defaults=values)
+        record(user, "changed", model, **{side: values["file"].sha256})
 
 
 def _require_new_name(name: str, taken: Sequence[str]) -> None:

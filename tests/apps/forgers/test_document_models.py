@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from apps.analyses.models import Analysis
+from apps.forgers.models import DocumentModel
 from tests.seizing import ONE, answer, get, load, post, refusal, seize, table
 from tests.world import api, body, pages, picture, work
 
@@ -35,6 +36,20 @@ def test_a_model_is_defined_with_specimens_and_marked_checks(world):
         assert 'x="100" y="50" width="200" height="100"' in page
         assert "<script>" not in page
         assert "<b>X" not in page
+
+
+def test_one_form_makes_a_model_that_an_officer_can_use_or_makes_nothing(world):
+    for checks, told in (("Seal\nSeal", "already has"), (": No name", "Name"), ("x" * 121, "at most 120")):
+        assert told in refusal(world.examiner, "document-models/define", country="X", checks=checks)
+    assert not DocumentModel.objects.exists()
+    entries = {"country": "X", "checks": "Seal: At 3:00.\r\n\r\n Ink ", "back": picture()}
+    assert (
+        pages(world.examiner).post("/document-models/define/", entries | {"kind": "visa"}).status_code == 302
+    )
+    model = DocumentModel.objects.get()
+    asked = get(world.officer, f"document-models/{model.pk}/plan")["checks"]
+    assert [(one["name"], one["instruction"]) for one in asked] == [("Seal", "At 3:00."), ("Ink", "")]
+    assert model.specimens.get().side == "back"
 
 
 def test_old_signatures_survive_added_moved_and_retired_checks(world, model):

@@ -59,6 +59,8 @@ def test_the_officers_pages_leave_nothing_untranslated(world, model, monkeypatch
     case, document = f"cases/{seizure.exhibit.case_id}", f"document-models/{model.pk}"
     request = post(world.officer, f"{case}/request-examination", question="Is it false?")
     post(world.supervisor, f"requests/{request['id']}/assign", examiner=world.examiner.pk)
+    examined = seize(world.officer, model, TWO, case=world.case.pk)
+    post(world.examiner, f"seizures/{examined.pk}/verdict", state="counterfeit")
     missing, look_up = set(), DjangoTranslation.gettext
 
     def watched(catalogue, message):
@@ -73,11 +75,15 @@ def test_the_officers_pages_leave_nothing_untranslated(world, model, monkeypatch
         *("document-models/choose", f"{document}/record-seizure", f"{document}/card", "seizures/refer"),
         *("seizures", f"seizures/{seizure.pk}", "cases", case, f"{case}/request-examination"),
         *(f"requests/{request['id']}", "notifications"),
+        f"seizures/{examined.pk}",
+        *(f"seizures/{seizure.pk}/edit", f"signatures/{seizure.signature_id}", "document-models", document),
+        f"{document}/lattice",
+        *(f"series/{seizure.signature.series_id}{part}" for part in ("", "/interviews", "/dossier")),
     ]:
         assert spanish(world.officer).get(f"/{page}/").status_code == 200
     assert f"El examen del caso {seizure.exhibit.case.number}" in spanish(world.officer).get("/").text
     # Django's own punctuation and months, and names that were filled into a sentence.
-    names = {world.examiner.name, seizure.exhibit.case.number}
+    names = {world.examiner.name, seizure.exhibit.case.number, examined.exhibit.number}
     assert {one for one in missing - names if len(one) > 3 and "\x04" not in one} == set()
 
 
