@@ -16,3 +16,9 @@ def probability(p: float | None, decimals: int = 1) -> str:
     if p < least:
         return f"under {least:.{decimals}%}"
     return f"over {1 - least:.{decimals}%}" if p > 1 - least else f"{p:.{decimals}%}"
+
+
+def interval(low: float, high: float) -> str:
+    """With a second decimal where a bound is too near none or all for one."""
+    decimals = 2 if any(0 < min(bound, 1 - bound) < 0.001 for bound in (low, high)) else 1
+    return f"{percent(low, decimals)} to {percent(high, decimals)}"

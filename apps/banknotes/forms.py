@@ -65,10 +65,6 @@ def dpi_field() -> forms.FloatField:
     )
 
 
-def set_field() -> "forms.ModelChoiceField[BanknoteSet]":
-    return forms.ModelChoiceField(IN_USE, label=_("Reference set"))
-
-
 def serial_field() -> forms.CharField:
     return forms.CharField(
         label=_("Serial number"),
@@ -197,7 +193,8 @@ class MarkScanForm(RegionForm):
 class AgainstSet(Form):
     """Offers the sets in use that were measured as this form's notes are."""
 
-    reference = set_field()
+    reference = forms.ModelChoiceField(IN_USE, label=_("Reference set"))
+    takes_tables = True
 
     def suitable(self) -> QuerySet[BanknoteSet]:
         return IN_USE.all()
@@ -212,6 +209,8 @@ class AgainstSet(Form):
 
 
 class AgainstScans(AgainstSet):
+    takes_tables = False
+
     def suitable(self) -> QuerySet[BanknoteSet]:
         return IN_USE.exclude(measured_by=banknotes.FROM_TABLE)
 

@@ -1,11 +1,20 @@
 from typing import Any
 
 from django import forms
+from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Person
 from apps.documents.models import Document
-from apps.fingerprints.models import Finger, Hand, PrintModel, PrintResult, PrintValidation
+from apps.fingerprints.models import (
+    PLACES,
+    Finger,
+    Hand,
+    PrintModel,
+    PrintResult,
+    PrintValidation,
+    place_name,
+)
 from apps.fingerprints.services.intake import place_in_name
 from apps.portal.forms import FilesField, Form
 
@@ -34,25 +43,20 @@ class PrintFileForm(DeclarationForm):
 
 
 class PersonChoiceForm(Form):
-    person = forms.ModelChoiceField(Person.objects.order_by("pk"), label=_("Taken from"), required=False)
+    person = forms.ModelChoiceField(
+        Person.objects.order_by("pk"),
+        label=_("Taken from"),
+        help_text=_("One of the people named in the case."),
+        empty_label=_("Not stated"),
+        required=False,
+    )
 
 
 class PrintForm(PrintFileForm, PersonChoiceForm):
     pass
 
 
-FINGER_LABELS = {
-    "right_thumb": _("Right thumb"),
-    "right_index": _("Right index finger"),
-    "right_middle": _("Right middle finger"),
-    "right_ring": _("Right ring finger"),
-    "right_little": _("Right little finger"),
-    "left_thumb": _("Left thumb"),
-    "left_index": _("Left index finger"),
-    "left_middle": _("Left middle finger"),
-    "left_ring": _("Left ring finger"),
-    "left_little": _("Left little finger"),
-}
+FINGER_LABELS = {"_".join(place): lazy(place_name, str)(*place) for place in PLACES}
 
 
 def _ten(field: type[forms.Field], *arguments: Any) -> Any:
@@ -86,7 +90,7 @@ class ExhibitSheetForm(_ten(forms.ModelChoiceField, Document.objects.none())):  
 DECISIONS = {
     PrintResult.State.CONFIRMED: _("I confirm this result"),
     PrintResult.State.REJECTED: _("I reject it"),
-    PrintResult.State.UNAIDED: _("I can judge this print without the model"),
+    PrintResult.State.UNAIDED: _("I can judge this print by eye"),
     PrintResult.State.INCONCLUSIVE: _("It cannot be decided from this print"),
 }
 
@@ -102,7 +106,9 @@ class DecisionForm(Form):
         assert isinstance(state, forms.ChoiceField)
         state.choices = [(decision, DECISIONS[decision]) for decision in self.row.decisions]
         if self.row.is_refusal:
+            self.fields["alteration"].help_text = _("Needed if you can judge it.")
             self.fields["note"].help_text = _("It goes into the report.")
+            self.fields["note"].required = True
         else:
             self.fields["alteration"].help_text = _("Needed when you reject the result.")
             self.fields["note"].help_text = _("Needed unless you confirm. It goes into the report.")

@@ -236,7 +236,7 @@ class PrintResult(LaboratoryContent):
         PROPOSED = "proposed", _("To be examined")
         CONFIRMED = "confirmed", _("Confirmed")
         REJECTED = "rejected", _("Rejected")
-        UNAIDED = "unaided", _("Examined without the model")
+        UNAIDED = "unaided", _("Judged by eye")
         INCONCLUSIVE = "inconclusive", _("Cannot be decided")
 
     case_path = "print_set__exhibit__case"

@@ -15,6 +15,8 @@ from intaglio.tables import Table
 from intaglio.tables.numerals import is_number
 
 MAX_LABELS = 20
+_FRACTION = re.compile(r"[-+−]?\d*[.,]0*[1-9]\d*")
+"""A measurement, however few values it takes."""
 _ROLES = {
     "ids": re.compile(
         r"((bank)?note|specimen|sample|item)? ?(id|no|nr|number)?|index|row ?(names)?|unnamed 0|#"
@@ -129,7 +131,8 @@ def _check_rows(table: Table) -> None:
 def label_choices(table: Table) -> dict[str, dict[str, int]]:
     """The columns that could hold the class, each with its labels and their counts."""
     counted = {name: Counter(table.texts(index)) for index, name in enumerate(table.columns)}
-    return {name: dict(labels) for name, labels in counted.items() if len(labels) <= MAX_LABELS}
+    few = {name: dict(labels) for name, labels in counted.items() if len(labels) <= MAX_LABELS}
+    return {name: labels for name, labels in few.items() if not any(map(_FRACTION.fullmatch, labels))}
 
 
 def reference_from_table(

@@ -7,7 +7,7 @@ import click
 
 from intaglio.commands.output import FILE, json_option, print_json, print_table, terminal_progress
 from intaglio.errors import BadInput
-from intaglio.percentages import percent, probability
+from intaglio.percentages import interval, percent, probability
 from intaglio.progress import portion
 
 
@@ -80,8 +80,7 @@ def _figure(value: float | None, form: str = ".6g") -> str:
 def _rate(rate: dict[str, Any] | None) -> str:
     if rate is None:
         return "-"
-    share, low, high = (percent(rate[name]) for name in ("rate", "low", "high"))
-    return f"{rate['count']} of {rate['of']}, {share} ({low} to {high})"
+    return f"{rate['count']} of {rate['of']}, {percent(rate['rate'])} ({interval(rate['low'], rate['high'])})"
 
 
 def _section(title: str, headers: list[str], rows: list[list[Any]]) -> None:

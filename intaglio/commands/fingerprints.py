@@ -9,7 +9,7 @@ import click
 from intaglio import fingerprints
 from intaglio.commands.output import FILE, json_option, print_json, print_table, terminal_progress
 from intaglio.errors import BadInput
-from intaglio.percentages import percent, probability
+from intaglio.percentages import interval, percent, probability
 
 _FOLDER_OR_TABLE = click.Path(exists=True, path_type=Path)
 _model_option = click.option("--model", "model_file", type=FILE, help="A model in place of the shipped one.")
@@ -197,6 +197,6 @@ def _print_figures(figures: Mapping[str, Any], model: "fingerprints.Model") -> N
         if figure := figures.get(key):
             bounds = figure.get("interval")
             value = percent(figure["value"], 2) if bounds else f"{figure['value']:.4f}"
-            rows.append([name, value, " to ".join(map(percent, bounds or ())), figure["of"]])
+            rows.append([name, value, interval(*bounds) if bounds else "", figure["of"]])
     print_table(["figure", "value", "95% interval", "of"], rows)
     click.echo(f"\nModel {model.sha256[:12]}. {model.card.terms}")

@@ -23,7 +23,7 @@ def test_examiner_imports_a_table_and_judges_a_note_against_it(visit):
     page = visit("examiner")
     page.goto("/banknote-sets/import/")
     page.get_by_label("Table", exact=True).set_input_files(upload(reference_table()))
-    page.get_by_label("“real” in “class” (30 notes)").check()
+    page.get_by_label("“real” in “class” (30 of the notes)").check()
     page.get_by_label("Currency").fill("XXX")
     page.get_by_label("Denomination").fill("5")
     faults = usability_faults(page)

@@ -1,5 +1,6 @@
 """The notes of a case, their verdicts and their links."""
 
+from functools import partial
 from typing import Any
 
 from django.urls import reverse
@@ -46,16 +47,8 @@ NOTES = [
         model=Banknote,
         slug="banknotes",
         fields=(
-            "exhibit",
-            "position",
-            "label",
-            "currency",
-            "denomination",
-            "serial",
-            "serial_check",
-            "scan",
-            "added_by",
-            "added_at",
+            *("exhibit", "position", "label", "currency", "denomination"),
+            *("serial", "serial_check", "scan", "added_by", "added_at"),
         ),
         columns=(NOTE, VALUE, "serial", "serial_check"),
         facts=(VALUE, "serial", "serial_check", "scan", "added_by", "added_at"),
@@ -90,31 +83,26 @@ NOTES = [
     ),
 ]
 
+judging = partial(Action, right=Right.EXAMINE, template="banknotes/judge.html", button="examine")
 JUDGING = [
-    Action(
+    judging(
         on=Case,
         slug="judge-banknote-scan",
         title=_("Judge a banknote from a scan"),
         submit=_("Go on to mark it"),
-        right=Right.EXAMINE,
         form=forms.NewScanForm,
         service=notes.add_scanned,
-        template="banknotes/judge.html",
-        button="examine",
     ),
-    Action(
+    judging(
         on=Case,
         slug="judge-banknote",
         title=_("Judge a banknote from measurements"),
         intro=SAME_WAY,
         submit=_("Judge"),
-        right=Right.EXAMINE,
         form=forms.NewNoteForm,
         service=verdicts.judge_new_note,
-        template="banknotes/judge.html",
-        button="examine",
     ),
-    Action(
+    judging(
         on=Case,
         slug="judge-banknotes",
         title=_("Judge a bundle of banknotes from a table"),
@@ -123,24 +111,19 @@ JUDGING = [
             "“id” and “serial”."
         ),
         submit=_("Judge"),
-        right=Right.EXAMINE,
         form=forms.BundleForm,
         service=verdicts.judge_bundle,
-        template="banknotes/judge.html",
-        button="examine",
     ),
-    Action(
+    judging(
         on=Document,
         slug="judge-as-banknote",
         title=_("Judge as a banknote"),
         submit=_("Go on to mark it"),
-        right=Right.EXAMINE,
         form=forms.DocumentForm,
         service=notes.note_from_document,
         offered=lambda user, document: (
             document.pages == 1 and document.exhibit.kind == Exhibit.Kind.BANKNOTES
         ),
-        template="banknotes/judge.html",
         button="main",
     ),
     Action(
@@ -157,28 +140,22 @@ JUDGING = [
         context=pages.marking_a_note,
         button="main",
     ),
-    Action(
+    judging(
         on=Banknote,
         slug="add-scan",
         title=_("Judge from a new scan"),
         submit=_("Go on to mark it"),
-        right=Right.EXAMINE,
         form=forms.NoteScanForm,
         service=notes.attach_scan,
-        template="banknotes/judge.html",
-        button="examine",
     ),
-    Action(
+    judging(
         on=Banknote,
         slug="judge",
         title=_("Judge from measurements"),
         intro=SAME_WAY,
         submit=_("Judge"),
-        right=Right.EXAMINE,
         form=forms.MeasurementsForm,
         service=verdicts.judge_measurements,
-        template="banknotes/judge.html",
-        button="examine",
     ),
     Action(
         on=Analysis,
@@ -195,16 +172,8 @@ VERDICTS = [
         model=BanknoteVerdict,
         slug="banknote-verdicts",
         fields=(
-            "note",
-            "reference",
-            "analysis",
-            "values",
-            "origin",
-            "region",
-            "is_current",
-            "state",
-            "p_forged",
-            "novel",
+            *("note", "reference", "analysis", "values", "origin", "region"),
+            *("is_current", "state", "p_forged", "novel"),
         ),
         detail_fields=("explanation",),
         columns=VERDICT_COLUMNS,

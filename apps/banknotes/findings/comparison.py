@@ -32,11 +32,10 @@ def present(analysis: Analysis) -> Finding:
             "With fewer than five forgeries, the set can show only whether a note is unlike the genuine ones."
         )
     method = _(
-        "Nested, grouped cross-validation in %(folds)d folds over "
-        "%(independent_notes)d independent notes. Each note is "
-        "judged by models that never saw it, or any row with its id, group or "
-        "values. Capping, scaling, tuning and "
-        "calibration are learned inside each fold. The intervals are Clopper and Pearson's."
+        "Nested, grouped cross-validation in %(folds)d folds over %(independent_notes)d independent notes. "
+        "Each note is judged by models that never saw it, or any row with its id, group or values. Capping, "
+        "scaling, tuning and calibration are learned inside each fold. The intervals are Clopper and "
+        "Pearson's."
     )
     return Finding(
         conclusion=f"{choice} {track_record(found['verdicts'])}",
@@ -88,9 +87,8 @@ def _models(found: Data) -> Iterator[Block]:
         _("Confusion matrices"),
     )
     caption = _(
-        "How many forgeries each model catches as it is allowed to flag more "
-        "genuine notes. Areas under the curves, "
-        "where 1 is perfect: %s."
+        "How many forgeries each model catches as it is allowed to flag more genuine notes. Areas under the "
+        "curves, where 1 is perfect: %s."
     ) % "; ".join(f"{label.lower()} {one['auc']:.4f}" for label, one in models)
     yield Picture("roc", caption, partial(pictures.roc_curves, found["models"]), heading=_("ROC curves"))
     yield Text(

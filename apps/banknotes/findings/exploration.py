@@ -32,11 +32,10 @@ def present(analysis: Analysis) -> Finding:
         conclusion=conclusion,
         blocks=[map_of(found), *(block for section in sections for block in section(found))],
         method=_(
-            "Standard deviations divide by n − 1; skewness and excess kurtosis "
-            "are corrected for bias. Correlations "
-            "are Pearson's. Clusters are Ward's, on standardised values. Each "
-            "isolation score comes from a forest "
-            "grown on other, genuine notes (Liu, Ting and Zhou, 2008). The tree is CART, split by entropy."
+            "Standard deviations divide by n − 1; skewness and excess kurtosis are corrected for bias. "
+            "Correlations are Pearson's. Clusters are Ward's, on standardised values. Each isolation score "
+            "comes from a forest grown on other, genuine notes (Liu, Ting and Zhou, 2008). The tree is CART, "
+            "split by entropy."
         ),
         limits=[
             _("These pictures describe the reference notes. Only the model comparison tests unseen ones.")
@@ -95,9 +94,8 @@ def _outliers(found: Data) -> Iterator[Block]:
         counts = (one["capped_low"], one["capped_high"], one["beyond_fences"])
         rows.append([name, limits, *map(str, counts), furthest])
     explained = _(
-        "Capping pulls values below percentile %(low)g, and above percentile "
-        "%(high)g, in to those limits. An outlier "
-        "lies more than one and a half interquartile ranges outside the quartiles."
+        "Capping pulls values below percentile %(low)g, and above percentile %(high)g, in to those limits. "
+        "An outlier lies more than one and a half interquartile ranges outside the quartiles."
     )
     cap = found["cap"] or 1
     yield Text(explained % {"low": cap, "high": 100 - cap}, _("Outliers"))
@@ -160,10 +158,9 @@ def _isolation(found: Data) -> Iterator[Block]:
 def _tree(found: Data) -> Iterator[Block]:
     if found["tree"]:
         caption = _(
-            "Start at the left and answer each question. The box at the end "
-            "counts the reference notes that arrive "
-            "there, and names their majority. The tree that gives a verdict's "
-            "reasons may ask further questions."
+            "Start at the left and answer each question. The box at the end counts the reference notes that "
+            "arrive there, and names their majority. The tree that gives a verdict's reasons may ask further "
+            "questions."
         )
         yield Picture(
             "tree", caption, partial(pictures.decision_tree, found["tree"]), heading=_("Decision tree")

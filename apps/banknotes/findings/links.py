@@ -15,6 +15,7 @@ from apps.banknotes.findings.wording import UNDEFINED, number
 from apps.banknotes.models import Banknote
 from apps.banknotes.services import links
 from apps.cases.models import Case
+from apps.gate import case_number
 
 LISTED = 100
 NAMED = 12
@@ -53,10 +54,9 @@ def present_clusters(analysis: Analysis) -> Finding:
         conclusion=conclusion,
         blocks=blocks,
         method=_(
-            "Notes judged forged are clustered by average linkage, in the "
-            "Mahalanobis distance of the genuine reference "
-            "notes. Clusters join while their notes lie no further apart, on "
-            "average, than 95% of genuine pairs do."
+            "Notes judged forged are clustered by average linkage, in the Mahalanobis distance of the "
+            "genuine reference notes. Clusters join while their notes lie no further apart, on average, than "
+            "95% of genuine pairs do."
         ),
         limits=[
             _(
@@ -87,7 +87,7 @@ def _serials(case: Case) -> Finding:
     elsewhere = defaultdict(list)
     repeats = links.with_same_serial(notes).exclude(exhibit__case=case)
     for match, other in repeats.values_list("match", links.CASE).distinct().order_by(links.CASE):
-        elsewhere[match].append(links.number_of(other))
+        elsewhere[match].append(case_number(other))
     serials = list(notes.values("currency", "serial", "serial_check", "match").annotate(notes=Count("pk")))
     invalid = sum(one["serial_check"] == Banknote.Check.INVALID for one in serials)
     repeated = sum(one["notes"] > 1 and bool(one["match"]) for one in serials)
@@ -132,16 +132,14 @@ def _serials(case: Case) -> Finding:
         conclusion=conclusion,
         blocks=blocks,
         method=_(
-            "Serial numbers of one currency are matched exactly, ignoring case, "
-            "spaces and punctuation. A partly read "
-            "number is not matched. Euro numbers are checked by their check digit."
+            "Serial numbers of one currency are matched exactly, ignoring case, spaces and punctuation. A "
+            "partly read number is not matched. Euro numbers are checked by their check digit."
         ),
         limits=[
             _("Forgers copy valid numbers, so a right check digit does not show that a note is genuine."),
             _(
-                "A repeat may also be one note seized twice, or a number that the "
-                "issuer uses in several denominations "
-                "or series."
+                "A repeat may also be one note seized twice, or a number that the issuer uses in several "
+                "denominations or series."
             ),
         ],
     )

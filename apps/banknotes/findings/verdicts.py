@@ -78,13 +78,9 @@ def explain(reference: BanknoteSet, note: Data, serial: str, reference_map: Data
             (_("Serial number"), f"{serial}. {banknotes.check_serial(serial, reference.currency).message}")
         )
     remoteness = {"genuine": _("Distance to genuine notes"), "forged": _("Distance to forged notes")}
-    facts += [
-        (
-            remoteness[name],
-            _("%s times the furthest that counts as alike") % number(note["remoteness"][name], 3),
-        )
-        for name in classes_in(note["remoteness"])
-    ]
+    scale = _("%s, where up to 1 counts as alike")
+    for name in classes_in(note["remoteness"]):
+        facts.append((remoteness[name], scale % number(round(note["remoteness"][name], 2), 3)))
     yield Facts(facts + set_facts(reference))
     if "place" in note:
         yield _map(reference_map, [note])
@@ -96,9 +92,8 @@ def explain(reference: BanknoteSet, note: Data, serial: str, reference_map: Data
 
 def _map(reference_map: Data, notes: Sequence[Data]) -> Picture:
     caption = _(
-        "Notes that measure alike lie close together. The map flattens all "
-        "measurements into two axes, so notes that "
-        "look close may still differ."
+        "Notes that measure alike lie close together. The map flattens all measurements into two axes, so "
+        "notes that look close may still differ."
     )
     draw = partial(pictures.note_map, reference_map, notes)
     return Picture("map", caption, draw, heading=_("Place among the reference notes"))
@@ -124,14 +119,14 @@ def _nearest(reference: BanknoteSet, nearest: Sequence[Data]) -> Table:
     shown = reference.features[:6]
     rows = []
     for one in nearest:
-        known = str(CLASSES["forged" if one["forged"] else "genuine"])
+        known, kind = str(CLASSES["forged" if one["forged"] else "genuine"]), one["kind"]
         if (
             one["forged"]
-            and one["kind"]
-            and one["kind"].casefold() != "forged"
-            and not one["kind"].isdecimal()
+            and kind
+            and kind.casefold() not in ("forged", "counterfeit")
+            and not kind.isdecimal()
         ):
-            known = f"{known} ({one['kind']})"
+            known = f"{known} ({kind})"
         rows.append([one["id"], known, number(one["distance"], 3), *map(number, one["values"][: len(shown)])])
     return Table([_("Note"), _("Known to be"), _("Distance"), *shown], rows, _("Nearest reference notes"))
 
@@ -198,10 +193,10 @@ def _bundle(
         if banknotes.check_serial(serial, reference.currency).status == "invalid":
             serial = _("%s (not valid)") % serial
         verdict = _("Inconclusive: possible new kind") if note["novel"] else str(CLASSES[note["verdict"]])
-        rows.append([name, serial or UNDEFINED, verdict, probability(note["p_forged"])])
-    yield Table(
-        [_("Note"), _("Serial number"), _("Verdict"), _("Probability of forgery")], rows, _("The notes")
-    )
+        rows.append([name, verdict, probability(note["p_forged"]), serial or UNDEFINED])
+    columns = [_("Note"), _("Verdict"), _("Probability of forgery"), _("Serial number")]
+    shown = slice(None if any(serials) else -1)
+    yield Table(columns[shown], [row[shown] for row in rows], _("The notes"))
     if len(notes) > LISTED:
         yield Text(_("These are the first %d. The analysis keeps the verdict on every note.") % LISTED)
     yield Facts(set_facts(reference), _("Compared with"))
@@ -212,18 +207,15 @@ def _method(reference: BanknoteSet, found: Data) -> str:
     if reference.recipe:
         parts.append(
             _(
-                "The marked region is measured by the variance, skewness and "
-                "kurtosis of its two-level db2 wavelet "
-                "details, and by the entropy of its grey levels."
+                "The marked region is measured by the variance, skewness and kurtosis of its two-level db2 "
+                "wavelet details, and by the entropy of its grey levels."
             )
         )
     if found["best"]:
         wording = _(
-            "A decision tree, logistic regression and a kernel model were compared "
-            "by nested, grouped cross-validation, "
-            "and the best (%(model)s) was used, calibrated by Platt's method. A "
-            "verdict needs a probability of 95%%, and "
-            "a reference note of that class nearby."
+            "A decision tree, logistic regression and a kernel model were compared by nested, grouped "
+            "cross-validation, and the best (%(model)s) was used, calibrated by Platt's method. A verdict "
+            "needs a probability of 95%%, and a reference note of that class nearby."
         )
         parts.append(wording % {"model": str(MODELS[found["best"]]).lower()})
     else:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from apps.banknotes.models import BanknoteSet
-from intaglio.percentages import percent
+from intaglio.percentages import interval, percent
 
 CLASSES = {
     "genuine": gettext_lazy("Genuine"),
@@ -29,8 +29,8 @@ def number(value: float | None, digits: int = 5) -> str:
 def rate(measured: Mapping[str, Any] | None) -> str:
     if measured is None:
         return UNDEFINED
-    shares = {name: percent(measured[name]) for name in ("rate", "low", "high")}
-    return _("%(count)d of %(of)d (%(rate)s; 95%% interval %(low)s to %(high)s)") % {**measured, **shares}
+    words = {"rate": percent(measured["rate"]), "interval": interval(measured["low"], measured["high"])}
+    return _("%(count)d of %(of)d (%(rate)s; 95%% interval %(interval)s)") % {**measured, **words}
 
 
 def classes_in(by_class: Mapping[str, Any]) -> list[str]:
@@ -42,7 +42,10 @@ def track_record(verdicts: Mapping[str, Any]) -> str:
     if verdicts["wrong"] is None:
         wording = _("In cross-validation no note got a verdict. Flagged as a possible new kind: %(novel)s.")
         return wording % {"novel": rate(verdicts["novel"])}
-    wording = _("Wrong verdicts in cross-validation: %(wrong)s. Inconclusive: %(inconclusive)s.")
+    wording = _(
+        "Each reference note was judged as if it were unknown (cross-validation). Wrong verdicts: %(wrong)s. "
+        "Inconclusive: %(inconclusive)s."
+    )
     return wording % {"wrong": rate(verdicts["wrong"]), "inconclusive": rate(verdicts["inconclusive"])}
 
 

@@ -16,6 +16,7 @@ from apps.banknotes.models import BanknoteCluster, BanknoteSet, BanknoteVerdict
 from apps.banknotes.services import links
 from apps.cases.models import Case
 from apps.documents import files
+from apps.gate import case_number
 from intaglio import banknotes
 from intaglio.errors import BadInput
 
@@ -65,7 +66,7 @@ def keep_clusters(analysis: Analysis) -> None:
     old = BanknoteCluster.objects.filter(reference__in=versions)
     before = _Clusters(old.values_list("number", "case"))
     # A case may have been erased, or its verdicts taken back, while this ran.
-    still = {links.number_of(pk): pk for pk in forgeries(reference).values_list(CASE, flat=True).distinct()}
+    still = {case_number(pk): pk for pk in forgeries(reference).values_list(CASE, flat=True).distinct()}
     shares = [
         BanknoteCluster(reference=reference, number=number, case_id=still[seizure], notes=count)
         for number, cluster in enumerate(analysis.result["clusters"], 1)
@@ -139,7 +140,7 @@ def _to_cluster(case: Case, reference: BanknoteSet) -> "Notes | None":
     )
     if not others:
         return None
-    numbers = {pk: links.number_of(pk) for pk in {pk for _values, pk in others}}
+    numbers = {pk: case_number(pk) for pk in {pk for _values, pk in others}}
     return banknotes.Notes(
         features=tuple(reference.features),
         values=np.array([verdict.values for verdict in own] + [values for values, _pk in others]),

@@ -16,7 +16,7 @@ from apps.accounts.models import User
 from apps.accounts.notifications import notify
 from apps.banknotes.models import Banknote, BanknoteCluster
 from apps.cases.models import Case
-from apps.gate import Right
+from apps.gate import Right, case_number
 
 MOST_LINKS = 200
 MOST_TOLD = 20
@@ -89,13 +89,9 @@ def announce_serials(user: User, case: Case, added: QuerySet[Banknote]) -> None:
         announce(user, other, [case.pk], wording)
 
 
-def number_of(case_id: int) -> str:
-    return Case(pk=case_id).number
-
-
 def announce(actor: User | None, case: Case, others: list[int], wording: str) -> None:
     if others:
-        named = ", ".join(map(number_of, others[:3]))
+        named = ", ".join(map(case_number, others[:3]))
         if len(others) > 3:
             named = _("%(cases)s and %(count)d more") % {"cases": named, "count": len(others) - 3}
         notify([case.owner], wording % {"own": case.number, "others": named}, case, actor=actor)

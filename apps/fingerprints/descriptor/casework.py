@@ -21,7 +21,6 @@ SET_COLUMNS = (
     ("exhibit.person", _("taken from")),
     ("exhibit.number", _("exhibit")),
     STATE,
-    "added_at",
 )
 SCREENS: dict[str, Any] = {
     "right": Right.EXAMINE,

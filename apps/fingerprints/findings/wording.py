@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from apps.analyses.findings import Table
 from apps.fingerprints.models import Alteration, Finger, Hand, place_name
 from intaglio import fingerprints
-from intaglio.percentages import percent, probability
+from intaglio.percentages import interval, percent, probability
 
 Card = Mapping[str, Any]
 """As `fingerprints.describe_model` gives it."""
@@ -24,27 +24,17 @@ def figures_table(figures: Mapping[str, Any], heading: str = "") -> Table:
             bounds = figure.get("interval")
             value = percent(figure["value"]) if bounds else f"{figure['value']:.4f}"
             if "majority" in figure:
-                name += " " + _("(always naming the commoner sex: %(share)s)") % {
-                    "share": percent(figure["majority"])
-                }
-            rows.append([name, value, _interval(figure) if bounds else "–", f"{figure['of']:,}"])
+                name += " " + _("(always naming the commoner sex: %s)") % percent(figure["majority"])
+            rows.append([name, value, interval(*bounds) if bounds else "–", f"{figure['of']:,}"])
     return Table([_("Figure"), _("Value"), _("95% interval"), _("Trials")], rows, heading)
-
-
-def _interval(figure: Mapping[str, Any]) -> str:
-    low, high = figure["interval"]
-    return _("%(low)s to %(high)s") % {"low": percent(low), "high": percent(high)}
 
 
 def measured(figures: Mapping[str, Any], key: str) -> str:
     figure = figures.get(key)
     if not figure or "interval" not in figure:
         return _("not measured")
-    words = {"share": percent(figure["value"]), "count": figure["count"], "of": figure["of"]}
-    return _("%(share)s (%(count)d of %(of)d; 95%% interval %(interval)s)") % {
-        **words,
-        "interval": _interval(figure),
-    }
+    words = {"share": percent(figure["value"]), "interval": interval(*figure["interval"])}
+    return _("%(share)s (%(count)d of %(of)d; 95%% interval %(interval)s)") % (figure | words)
 
 
 def reliability(figures: Mapping[str, Any]) -> str:

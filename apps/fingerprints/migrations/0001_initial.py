@@ -76,7 +76,7 @@ class Migration(migrations.Migration):
                 ('matter', models.CharField(choices=[('alteration', 'Altered or not'), ('place', 'Does not fit its declared finger'), ('hands', 'Left and right appear swapped')], max_length=10, verbose_name='matter')),
                 ('proposed', models.CharField(blank=True, choices=[('none', 'No alteration'), ('obliteration', 'Obliteration'), ('central_rotation', 'Central rotation'), ('z_cut', 'Z-cut'), ('other', 'Alteration of another or an unknown kind')], max_length=20, verbose_name="the model's result")),
                 ('basis', models.CharField(max_length=64)),
-                ('state', models.CharField(choices=[('proposed', 'To be examined'), ('confirmed', 'Confirmed'), ('rejected', 'Rejected'), ('unaided', 'Examined without the model'), ('inconclusive', 'Cannot be decided')], default='proposed', max_length=12, verbose_name='your decision')),
+                ('state', models.CharField(choices=[('proposed', 'To be examined'), ('confirmed', 'Confirmed'), ('rejected', 'Rejected'), ('unaided', 'Judged by eye'), ('inconclusive', 'Cannot be decided')], default='proposed', max_length=12, verbose_name='your decision')),
                 ('alteration', models.CharField(blank=True, choices=[('none', 'No alteration'), ('obliteration', 'Obliteration'), ('central_rotation', 'Central rotation'), ('z_cut', 'Z-cut'), ('other', 'Alteration of another or an unknown kind')], max_length=20, verbose_name='what you find')),
                 ('note', models.TextField(blank=True, verbose_name='what you saw')),
                 ('decided_at', models.DateTimeField(null=True)),

@@ -17,7 +17,8 @@ from apps.analyses.models import Analysis, snapshot_of
 from apps.audit.trail import amend, audited, record
 from apps.cases.models import Case
 from apps.fingerprints.models import PrintModel, PrintSet, PrintValidation
-from apps.portal.parts import Download
+from apps.gate import Right
+from apps.portal.parts import Download, Outcome
 from intaglio.errors import BadInput
 
 CHECK = "fingerprints.vetting.check"
@@ -87,8 +88,8 @@ def active() -> PrintModel | None:
 
 
 @audited()
-def accept(user: User, model: PrintModel, *, accepts: bool = True) -> None:
-    """The first model to be accepted also becomes the active one."""
+def accept(user: User, model: PrintModel, *, accepts: bool = True) -> Outcome:
+    """The first model to be accepted also becomes the active one. Whoever's own prints wait goes on to them."""
     _lock_checked(model)
     if model.accepted_at:
         raise BadInput(_("%(name)s has accepted this model already.") % {"name": model.accepted_by})
@@ -98,6 +99,8 @@ def accept(user: User, model: PrintModel, *, accepts: bool = True) -> None:
     record(user, "accepted", model, sha256=model.sha256, terms=model.terms)
     if current is None or not current.is_cleared:
         activate(user, model)
+    own = PrintSet.restrict(user, Right.EXAMINE).filter(screening=None, added_by=user).order_by("pk").last()
+    return Outcome(model, url=own.get_absolute_url() if own else "")
 
 
 @audited()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from apps.accounts.models import User
 from apps.analyses.models import Analysis
 from apps.fingerprints.findings import examined, wording
@@ -30,16 +32,22 @@ class Box:
 
 
 def _box(screened: Screened, one: ScreenedPrint) -> Box:
-    entry = one.entry
+    entry, decided = one.entry, one.results[0]
+    verdict, remarks = wording.verdict(entry), wording.remarks(entry)
+    tone = "inconclusive" if one.is_refused else "adverse" if entry["altered"] else "plain"
+    if decided.alteration not in ("", decided.proposed):  # The examiner's word stands above the model's.
+        remarks = [_("The model: %s.") % verdict, *remarks]
+        verdict = _("The examiner finds: %s") % decided.get_alteration_display()
+        tone = "adverse" if decided.is_adverse else "plain"
     return Box(
         one.name,
         one.fingerprint,
-        wording.verdict(entry),
-        "inconclusive" if one.is_refused else "adverse" if entry["altered"] else "plain",
+        verdict,
+        tone,
         "" if one.is_refused else probability(entry["p_altered"]),
         "" if one.is_refused else wording.estimate(entry),
         screened.map_url(one),
-        wording.remarks(entry),
+        remarks,
         wording.particulars(entry, screened.card),
         one.results,
     )

@@ -11,6 +11,8 @@ from apps.reports.drafting import draft
 from tests.banknotes import FORGED, GENUINE, OTHER_FORGED, get, import_set, refusal, send, table
 from tests.world import SECRET, api, body, pages, work
 
+pytestmark = pytest.mark.usefixtures("fitted_once")
+
 
 def record(user, case, serials, currency="EUR"):
     return send(

@@ -23,6 +23,8 @@ from tests.banknotes import (
 )
 from tests.world import api, body, pages, work
 
+pytestmark = pytest.mark.usefixtures("fitted_once")
+
 COLUMNS = ["id", "serial", "width", "weight"]
 
 
@@ -191,6 +193,14 @@ def test_note_is_never_judged_against_another_denomination(client, case):
     send(client, f"banknotes/{note}/correct", denomination="50")
     send(client, f"banknotes/{note}/judge", measurements=FORGED)
     assert "was judged as EUR 50" in refusal(client, f"banknotes/{note}/correct", denomination="20")
+
+
+def test_without_a_suitable_set_the_form_leads_to_making_one(world, client, case):
+    browser = pages(world.examiner)
+    assert "/banknote-sets/import/" in browser.get(f"/{case}/judge-banknotes/").text
+    import_set(client)
+    assert "/banknote-sets/import/" not in browser.get(f"/{case}/judge-banknotes/").text
+    assert "/banknote-sets/start/" in browser.get(f"/{case}/judge-banknote-scan/").text
 
 
 def test_oversized_bundle_is_refused(client, case, monkeypatch):

@@ -51,13 +51,15 @@ def test_only_the_examiners_finding_is_offered_with_hash_figures_and_terms(world
     assert [one.draw()[:4] for one in finding.pictures().values()] == [b"\x89PNG"]
 
 
-def test_rejection_overrules_the_model_and_the_report_shows_both(world, send, single):
+def test_rejection_overrules_the_model_and_the_report_shows_both(world, send, results, single):
     decide(send, state="rejected", alteration="none", note="A wet patch.")
     finding = offers_in(world.case)[0].build()
     assert finding.conclusion == "The examiner finds no alteration in: Right middle finger."
     (row,) = finding.blocks[0].rows
     assert row[1].startswith(f"Appears altered: {kind_found().label}")
     assert row[2] == "Rejected: No alteration. A wet patch."
+    shown = results(single)
+    assert (shown["tone"], shown["prints"][0]["verdict"]) == ("plain", "The examiner finds: No alteration")
 
 
 def test_undecidable_print_gives_an_inconclusive_finding(world, send, single):
@@ -151,5 +153,5 @@ def test_examiner_reports_an_alteration_in_a_print_that_the_model_refused(world,
     )
     _, screening, examiners = finding.blocks[0].rows[0]
     assert screening.startswith("Not screened.")
-    assert examiners == "Examined without the model: Obliteration. Burnt smooth."
+    assert examiners == "Judged by eye: Obliteration. Burnt smooth."
     assert [one.draw()[:2] for one in finding.pictures().values()] == [b"\xff\xd8"]

@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.analyses.findings import offers_in
 from apps.analyses.models import Analysis
+from apps.cases.services import open_case
 from apps.fingerprints.models import PrintModel, PrintResult, PrintValidation
 from intaglio.fingerprints import shipped_model
 from tests.prints import print_file
@@ -38,6 +39,14 @@ def test_no_casework_until_a_supervisor_accepts_the_terms_and_limits(world, send
     send(f"print-models/{model.pk}/withdraw", world.supervisor)
     assert send(f"cases/{world.case.pk}/add-print", file=print_file())["screening"] is None
     assert results(added)["answer"] == "No alteration found."
+
+
+def test_supervisor_whose_own_prints_wait_is_led_to_the_terms_and_back(world, send):
+    case = open_case(world.outsider, title="A laboratory of one")
+    prints = f"/print-sets/{send(f'cases/{case.pk}/add-print', world.outsider, file=print_file())['id']}/"
+    browser, accepting = pages(world.outsider), f"/print-models/{PrintModel.objects.get().pk}/accept/"
+    assert accepting in browser.get(prints).text
+    assert browser.post(accepting, {"accepts": "on"}).url == prints
 
 
 def test_demonstration_needs_no_acceptance(world, send, results, settings):

@@ -13,7 +13,6 @@ from PIL import Image
 from apps.analyses.models import Analysis
 from apps.documents.models import Document
 from apps.documents.services import add_picture
-from apps.fingerprints import forms
 from apps.fingerprints.findings import wording
 from apps.fingerprints.models import PLACES, Fingerprint, PrintSet, place_name
 from apps.fingerprints.services import intake
@@ -201,12 +200,6 @@ def test_queries_do_not_grow_with_prints_or_sets(world, send):
 )
 def test_a_name_declares_a_finger_only_in_whole_and_unambiguous_words(name, place):
     assert intake.place_in_name(name) == place
-
-
-def test_each_field_of_a_sheet_is_labelled_as_the_finger_that_it_declares():
-    assert {name: str(label) for name, label in forms.FINGER_LABELS.items()} == {
-        "_".join(place): place_name(*place) for place in PLACES
-    }
 
 
 @given(st.floats(0.001, 0.999), st.floats(0.05, 0.95))

@@ -47,6 +47,11 @@ def test_doubtful_label_is_taken_once_it_is_named_as_forged():
     assert reference_from_table(doubtful, "s", "genuine", forged=["suspect"]).forged.tolist() == [False, True]
 
 
+def test_coarse_measurements_are_not_offered_as_labels():
+    table = read_table(b"Status;Left;Code\ngenuine;129,0;0\nforged;129,4;1.0\n", "notes.csv")
+    assert list(label_choices(table)) == ["Status", "Code"]
+
+
 def test_label_choices_count_each_label():
     assert label_choices(HEADLESS)["column 3"] == {"0": 1, "1": 1, "0.0": 1}
 
