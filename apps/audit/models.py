@@ -61,7 +61,8 @@ class Entry(Gated):
 
     @classmethod
     def restrict(cls, user: Viewer, right: Right = Right.VIEW) -> models.QuerySet[Self]:
-        return super().restrict(user, right).annotate(**naming.annotations())
+        named: models.QuerySet[Self] = super().restrict(user, right).annotate(**naming.annotations())
+        return named
 
     @property
     def who(self) -> str:
