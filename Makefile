@@ -2,6 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 UV := .tools/bin/uv
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: run test check-data lint install
 
@@ -10,12 +11,12 @@ run: install
 
 # Everything on SQLite, then the database tests again on PostgreSQL and Redis.
 test: install
-	$(BIN)/pytest -m "not data"
-	$(BIN)/python -m tests.servers $(BIN)/pytest -m "not data" tests/apps tests/access
+	$(PYTEST) -m "not data"
+	$(BIN)/python -m tests.servers $(PYTEST) -m "not data" tests/apps tests/access
 
 check-data: install
 	$(if $(DATA),,$(error Name the folder of reference data: make check-data DATA=<folder>))
-	DATA="$(abspath $(DATA))" $(BIN)/pytest -m data
+	DATA="$(abspath $(DATA))" $(PYTEST) -m data
 
 lint: install
 	$(BIN)/ruff check

@@ -25,6 +25,22 @@ def demonstration(tmp_path_factory):
     assert "traceback" not in installation.log.read_text().lower()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one process, and the longest groups start first."""
+
+    def group(item):
+        if "demonstration" in item.fixturenames:
+            return 0, "demonstration"
+        if "force" in item.fixturenames:
+            return 2, "force"
+        return 1 if item.get_closest_marker("system") else 3, item.nodeid.partition("::")[0]
+
+    items.sort(key=lambda item: group(item)[0])
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)[1]))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """With SKIPS_FAIL set, a missing program is a failure."""

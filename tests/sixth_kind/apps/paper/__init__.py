@@ -1,0 +1,1 @@
+"""A worked example: the thickness of a sheet of paper."""
