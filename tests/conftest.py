@@ -25,7 +25,7 @@ def demonstration(tmp_path_factory):
     assert "traceback" not in installation.log.read_text().lower()
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture go to one process, and the longest groups start first."""
 
@@ -36,9 +36,10 @@ def pytest_collection_modifyitems(items):
             return 2, "force"
         return 1 if item.get_closest_marker("system") else 3, item.nodeid.partition("::")[0]
 
-    items.sort(key=lambda item: group(item)[0])
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group(item)[1]))
+    yield
+    items.sort(key=lambda item: group(item)[0])
 
 
 @pytest.hookimpl(wrapper=True)
