@@ -1,4 +1,4 @@
-# The standard installation. Settings and secrets come from .env: see docs/operating.md.
+# The standard installation. Settings and secrets come from .env: see docs/installing.md.
 name: intaglio
 
 x-intaglio: &intaglio

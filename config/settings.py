@@ -1,4 +1,4 @@
-"""One settings file for both ways to run. The environment decides; docs/operating.md lists it."""
+"""One settings file for both ways to run. The environment decides; docs/installing.md lists it."""
 
 import os
 import zoneinfo

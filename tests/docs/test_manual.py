@@ -57,11 +57,14 @@ def test_the_routes_named_exist():
 def test_every_setting_is_described():
     read = set(re.findall(r'"(INTAGLIO_[A-Z0-9_]+)"', (ROOT / "config" / "settings.py").read_text()))
     assert read
-    assert read - set(re.findall(r"INTAGLIO_\w+", manual("operating.md"))) == set()
+    assert read - set(re.findall(r"INTAGLIO_\w+", manual("installing.md"))) == set()
 
 
 def test_every_command_and_option_is_described():
-    context, words = click.Context(main), set(re.findall(r"[\w-]+", manual("commands.md", "operating.md")))
+    context = click.Context(main)
+    words = set(
+        re.findall(r"[\w-]+", manual("commands.md", "disclosure.md", "installing.md", "operating.md"))
+    )
     commands = [main.get_command(context, name) for name in main.list_commands(context)]
     options = [
         option.opts[0] for one in commands for option in one.params if isinstance(option, click.Option)
