@@ -1,6 +1,7 @@
 """A page's pixels, and what is known of a file without them."""
 
 import io
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,5 +71,6 @@ def shrunk(width: int, height: int, dpi: float | None, longest: int | None) -> t
 
 def png(pixels: Pixels, dpi: float | None = None) -> bytes:
     content = io.BytesIO()
-    Image.fromarray(pixels).save(content, "PNG", dpi=(dpi, dpi) if dpi else None, compress_level=3)
+    # A scan's grain never repeats, so looking only for runs is both quicker and smaller.
+    Image.fromarray(pixels).save(content, "PNG", dpi=(dpi, dpi) if dpi else None, compress_type=zlib.Z_RLE)
     return content.getvalue()

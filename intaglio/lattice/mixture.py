@@ -20,7 +20,6 @@ from intaglio.lattice.signatures import (
     UNEXAMINED,
     Cells,
     Indices,
-    as_cells,
     as_signature,
     fails_everything,
     positions,
@@ -102,28 +101,6 @@ class SeriesModel:
             slip=np.append(self.slip, USUAL_SLIP)[chosen],
         )
 
-    def including(self, table: ArrayLike) -> tuple[Self, list[int | None]]:
-        """Add seizures made since the fit, without refitting. Returns the model and the series of each.
-
-        One that joins no series opens the next; one that cannot be linked gets None.
-        """
-        model = self
-        joined: list[int | None] = []
-        for values in as_cells(table):
-            placement = model.place(values)
-            if placement.verdict in ("too_few_checks", "fails_everything"):
-                joined.append(None)
-                continue
-            likely = [link.series for link in placement.links if link.probability > LIKELY]
-            series = likely[0] if likely else len(model.sizes)
-            extra = int(not likely)
-            sizes, votes = np.pad(model.sizes, (0, extra)), np.pad(model.votes, ((0, extra), (0, 0)))
-            sizes[series] += 1
-            votes[series] += votes_of(values)
-            model = replace(model, sizes=sizes, votes=votes)
-            joined.append(series)
-        return model, joined
-
     def place(self, signature: ArrayLike) -> Placement:
         """Weigh a signature that is not among the fitted ones against every series and a new forger.
 
@@ -174,9 +151,8 @@ class SeriesModel:
 
     def chances(self, votes: Indices) -> tuple[Floats, Floats]:
         """The chance of seeing each check reproduced: in a series with these votes, and from an unknown forger."""
-        return self.slip + (1 - 2 * self.slip) * self.hidden(votes), self.slip + (
-            1 - 2 * self.slip
-        ) * self.base
+        faithful = 1 - 2 * self.slip
+        return self.slip + faithful * self.hidden(votes), self.slip + faithful * self.base
 
     def _weights(self, votes: Indices) -> tuple[Floats, Floats]:
         """The log10 weight of seeing each check reproduced, and of seeing it failed."""

@@ -25,6 +25,7 @@ The fitted nw takes a few odd loops for a writer's habit of varying, so a stiffe
 """
 CLEAR_GAIN = 0.9
 """A later candidate model replaces an earlier one only if its Cllr is at most this share of the other's."""
+POPULATIONS_KEPT = 8
 
 
 class Refusal(Exception):
@@ -94,7 +95,7 @@ class Background:
         self.writers = [own[name] for name in self.names]
         self._plain_names = list(map(plain_name, self.names))
         self._owners = {key: index for index, each in enumerate(self.writers) for key in each.identities}
-        self.population = lru_cache(maxsize=8)(self._population)
+        self.population = lru_cache(maxsize=POPULATIONS_KEPT)(self._population)
         self.splits = lru_cache(maxsize=32)(self._splits)
         self.mock_samples = lru_cache(maxsize=32)(self._mock_samples)
 

@@ -1,12 +1,15 @@
 """Weighing a case: the calibrated, bounded likelihood ratio, or the reason why there is none."""
 
+import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
 from intaglio.errors import BadInput
-from intaglio.loops.background import LOOP_WEIGHT, Background, Fit, Population, Refusal
+from intaglio.loops.background import LOOP_WEIGHT, POPULATIONS_KEPT, Background, Fit, Population, Refusal
 from intaglio.loops.coverage import require_covered
 from intaglio.loops.model import Models, Samples, scores
 from intaglio.loops.sets import Floats, LoopSet, require_alike
@@ -17,6 +20,7 @@ MINIMUM_QUESTIONED = 1
 STRETCH = 1.5
 """A side counts for at most this many times the loops that the background's mock cases had on that side."""
 MOST_PAIRS = 250_000
+BATCH = 20
 
 
 @dataclass(frozen=True)
@@ -177,14 +181,24 @@ def compare_writers(
     pairs = {(one, two): of_known[one] | of_unknown[two] for one in known for two in unknown}
     # Pairs that leave out the same writers and are alike in size follow each other, and share one fit.
     order = sorted(pairs, key=lambda pair: (sorted(pairs[pair]), len(known[pair[0]]), len(unknown[pair[1]])))
-    results = {}
-    for done, (one, two) in enumerate(order):
-        progress(done / len(order), "Weighing the pairs")
+    runs = [list(run) for _, run in groupby(order, pairs.__getitem__)]
+    batches = [run[start : start + BATCH] for run in runs for start in range(0, len(run), BATCH)]
+
+    def compare(one: str, two: str) -> Comparison:
         try:
             ratio = weigh_against(known[one], unknown[two], background.population(pairs[one, two]))
         except Refusal as refusal:
-            results[one, two] = Comparison(one, two, None, str(refusal))
-        else:
-            line = ratio.case.fit.chosen.calibration
-            results[one, two] = Comparison(one, two, ratio.log10_lr, bounds=(line.lower, line.upper))
+            return Comparison(one, two, None, str(refusal))
+        line = ratio.case.fit.chosen.calibration
+        return Comparison(one, two, ratio.log10_lr, bounds=(line.lower, line.upper))
+
+    results: dict[tuple[str, str], Comparison] = {}
+    # Each set of writers left out needs a calibration of its own, and several cores can each take one.
+    pool = ThreadPoolExecutor(max(1, min(len(runs), os.cpu_count() or 1, POPULATIONS_KEPT // 2)))
+    try:
+        for compared in pool.map(lambda batch: {pair: compare(*pair) for pair in batch}, batches):
+            results |= compared
+            progress(len(results) / len(pairs), "Weighing the pairs")
+    finally:
+        pool.shutdown(cancel_futures=True)
     return [results[pair] for pair in pairs]

@@ -121,7 +121,7 @@ def _ln_mixture(M: Floats, a: float) -> float:
     return peak + math.log(area * step) + a * math.log(a) - a - math.lgamma(a)
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, error_model="numpy", nogil=True)
 def ln_marginals(
     counts: Floats,
     means: Floats,

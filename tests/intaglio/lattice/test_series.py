@@ -175,13 +175,6 @@ def test_new_signature_is_placed(two_forgers, signature, verdict, series):
     assert (placement.verdict, [link.series for link in placement.links]) == (verdict, series)
 
 
-def test_seizures_since_the_fit_count_without_refitting(two_forgers):
-    model, joined = two_forgers.model.including([OTHER, B, [0] * 12])
-    assert joined == [2, 1, None]
-    assert model.place(OTHER).links[0].series == 2
-    assert two_forgers.model.place(OTHER).verdict == "new"
-
-
 def test_added_and_retired_checks_leave_the_series_usable(two_forgers):
     model = two_forgers.model.with_checks([*range(1, 12), -1])
     assert model.place([*B[1:], 0]).verdict == "known"
