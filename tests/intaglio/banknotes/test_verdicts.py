@@ -112,3 +112,15 @@ def test_like_forgeries_link_their_seizures(separated, monkeypatch, exact):
     assert (cluster.rows, cluster.seizures) == ([0, 1, 2], ["A", "B"])
     with pytest.raises(BadInput, match="seizure"):
         like_forgeries(separated[0], replace(notes, groups=()))
+
+
+@pytest.mark.parametrize(("side", "verdict"), [(-1, "genuine"), (1, "forged")])
+def test_a_lopsided_set_is_no_evidence(separated, side, verdict):
+    """Odds of 50 to 1 decide between even classes, and not where the set itself is 99 to 1 that way."""
+    model = separated[1].model
+    fixed = replace(model.classifiers[model.best], slope=0, offset=side * np.log(50))
+    model = replace(model, classifiers={model.best: fixed})
+    notes = np.zeros((100, 3))
+    even, lopsided = np.arange(100) < 50, (np.arange(100) < 99) == (verdict == "forged")
+    grounds = [model.decide(notes, forged, notes[:1]).grounds[0] for forged in (even, lopsided)]
+    assert grounds == [verdict, "unclear"]

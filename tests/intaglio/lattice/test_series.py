@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import islice, product
 from math import factorial, prod
 
@@ -178,3 +179,10 @@ def test_new_signature_is_placed(two_forgers, signature, verdict, series):
 def test_added_and_retired_checks_leave_the_series_usable(two_forgers):
     model = two_forgers.model.with_checks([*range(1, 12), -1])
     assert model.place([*B[1:], 0]).verdict == "known"
+
+
+def test_of_two_series_that_fit_alike_the_busier_forger_is_likelier_by_their_share():
+    votes = np.tile(9 * (2 * np.array(B) - 1), (2, 1))
+    model = replace(SeriesModel.empty(len(B)), sizes=np.array([10, 30]), votes=votes)
+    busier, other = model.place(B).links
+    assert (busier.series, busier.probability / other.probability) == (1, pytest.approx(3))
