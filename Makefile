@@ -26,6 +26,7 @@ lint: install
 
 install: $(UV)
 	$(UV) sync --locked --inexact --quiet --python $(PYTHON)
+	$(BIN)/python -m compileall -q intaglio apps config
 
 $(UV):
 	$(PYTHON) -m venv .tools
