@@ -27,7 +27,7 @@ class Job:
     """Prepares what the job needs in the installation, and returns the part to time."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Bench:
     folder: Path
     stack: ExitStack
@@ -35,6 +35,11 @@ class Bench:
 
     def seed(self) -> int:
         return int(self.random.integers(1000, 2**31))
+
+    def hands(self, count: int) -> range:
+        """The numbers of new invented writers."""
+        first = self.seed()
+        return range(first, first + count)
 
     def save(self, content: bytes, suffix: str) -> Path:
         path = self.folder / f"{self.seed()}.{suffix}"

@@ -106,7 +106,7 @@ def identification(bench: Bench) -> Jobs:
     enrolled: list[int] = []
 
     def job(count: int) -> Job:
-        hands = range(first := bench.seed(), first + count)
+        hands = bench.hands(count)
         known, asked = Crops(bench, hands, TEXT), Crops(bench, hands[:1], TEXT)
 
         def rank(method: Any) -> object:
@@ -143,7 +143,7 @@ def identification(bench: Bench) -> Jobs:
 
 def loop_measuring(bench: Bench) -> Jobs:
     def job(lines: int) -> Job:
-        crops = Crops(bench, range(hand := bench.seed(), hand + 1), "o d o d o d o d o d\n" * lines)
+        crops = Crops(bench, bench.hands(1), "o d o d o d o d o d\n" * lines)
         return Job(
             f"{len(crops.pixels)} crops at 400 dpi",
             lambda: [loops.measure_loops(crop) for crop in crops.pixels],
@@ -156,18 +156,21 @@ def loop_measuring(bench: Bench) -> Jobs:
     return map(job, (1, 30))
 
 
-def _loop_table(bench: Bench, writers: range) -> Path:
-    return bench.save(main_jobs.loop_table(writers)["table"][1], "csv")
+def _loop_table(bench: Bench, writers: int) -> Path:
+    return bench.save(main_jobs.loop_table(bench.hands(writers))["table"][1], "csv")
 
 
-def _background(bench: Bench, table: Path) -> int:
-    name = f"Invented {bench.seed()}"
+def _background(bench: Bench, writers: int) -> int:
+    name, table = f"Invented {bench.seed()}", _loop_table(bench, writers)
     return int(bench.prepare("backgrounds/import", uploads(table=table), name=name, **main_jobs.STATED)["id"])
+
+
+_one_background = cache(_background)
 
 
 def _halves(bench: Bench, case: str) -> dict[str, int]:
     """A new writer's loops, as the two sides of a comparison."""
-    table = uploads(table=_loop_table(bench, range(writer := bench.seed(), writer + 1)))
+    table = uploads(table=_loop_table(bench, 1))
     return {
         side: bench.prepare(f"{case}/import-loops", table, part=part, **main_jobs.STATED)["id"]
         for side, part in (("questioned", "first"), ("reference", "second"))
@@ -176,7 +179,7 @@ def _halves(bench: Bench, case: str) -> dict[str, int]:
 
 def likelihood_ratio(bench: Bench) -> Jobs:
     def job(count: int, compared: int) -> Job:
-        table = _loop_table(bench, range(first := bench.seed(), first + count))
+        table = _loop_table(bench, count)
         everyone = loops.read_loops(table)
         own = everyone[np.isin(everyone.writers, np.unique(everyone.writers)[:compared])]
         sides = own[own.pages != "3"], own[own.pages == "3"]
@@ -184,7 +187,7 @@ def likelihood_ratio(bench: Bench) -> Jobs:
 
         def served(way: type[Api]) -> Work:
             case = bench.case()
-            background = _background(bench, _loop_table(bench, range(first := bench.seed(), first + count)))
+            background = _background(bench, count)
             asked = {"background": background, **_halves(bench, case)}
             return partial(way(bench.examiner).do, f"{case}/compare-loops", **asked)
 
@@ -196,7 +199,7 @@ def likelihood_ratio(bench: Bench) -> Jobs:
         )
 
     yield from map(job, (30, 200, 200), (1, 1, 5))
-    table = loops.read_loops(_loop_table(bench, range(first := bench.seed(), first + 30)))
+    table = loops.read_loops(_loop_table(bench, 30))
     features = table.features(4)
     given = features[:16], features[16:24], *loops.model_parameters(features, table.writers)
     yield Job(
@@ -261,7 +264,7 @@ def banknote_sets(bench: Bench) -> Jobs:
 def _submitted(bench: Bench, findings: int) -> str:
     """A report on so many likelihood ratios."""
     case = bench.case()
-    background = _background(bench, _loop_table(bench, range(first := bench.seed(), first + 30)))
+    background = _one_background(bench, 30)
     for _ in range(findings):
         bench.prepare(f"{case}/compare-loops", background=background, **_halves(bench, case))
     words = {"title": "Report", "question": "Who wrote it?", "opinion": "See the findings."}
