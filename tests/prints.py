@@ -12,7 +12,12 @@ drawn = cache(made_up_print)
 
 
 def print_file(hand="right", finger="middle", alteration="none", name=None, seed=41, **options):
-    return picture(drawn(seed, hand, finger, alteration).grey, name or f"{hand}_{finger}.png", **options)
+    return picture(
+        drawn(seed, hand, finger, alteration).grey,
+        name or f"{hand}_{finger}.png",
+        compress_level=1,
+        **options,
+    )
 
 
 def kind_found(finger="middle"):

@@ -4,7 +4,10 @@ import pytest
 from apps.accounts.models import Notification
 from apps.analyses.findings import offers_in
 from apps.analyses.models import Analysis
-from apps.banknotes.services import likeness
+from apps.banknotes.models import Banknote
+from apps.banknotes.services import likeness, notes
+from apps.cases.access import admit
+from apps.cases.models import Standing
 from apps.cases.services import open_case
 from apps.oversight.erasing import erase
 from apps.reports.drafting import draft
@@ -20,8 +23,8 @@ def record(user, case, serials, currency="EUR"):
     )
 
 
-def judge(user, case, *notes):
-    bundle = table(["id", "width", "weight"], [[SECRET, *note] for note in notes])
+def judge(user, case, *measured):
+    bundle = table(["id", "width", "weight"], [[SECRET, *note] for note in measured])
     send(api(user), f"cases/{case.pk}/judge-banknotes", table=bundle)
     work()
 
@@ -63,6 +66,15 @@ def test_unread_serial_or_another_currency_is_no_link(world, elsewhere, serial, 
     record(world.outsider, elsewhere, serial, currency)
     assert links(world.officer, world.case) == []
     assert news(world.officer) == []
+
+
+def test_one_who_sees_only_their_own_notes_is_not_told_of_others_in_the_case(world):
+    admit(world.supervisor, world.case, world.colleague, Standing.CONTRIBUTOR)
+    (theirs,) = record(world.officer, world.case, "A1")["notes"]
+    notes.record_serials(world.colleague, world.case, currency="EUR", denomination="50", serials="A1")
+    own = Banknote.objects.get(added_by=world.colleague).pk
+    assert get(api(world.officer), f"banknotes/{theirs}/links")["twins"] == 1
+    assert get(api(world.colleague), f"banknotes/{own}/links")["twins"] == 0
 
 
 def test_correcting_a_serial_moves_the_link(world, elsewhere):

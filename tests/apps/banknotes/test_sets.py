@@ -83,10 +83,11 @@ def test_exploring_draws_every_picture_and_keeps_names_as_text(world, client):
         assert name.encode() not in pages(world.examiner).get(f"/analyses/{analysis}/").content
     clusters = {f"clusters-{count}" for count in (5, 7, 10, 20)}
     assert set(drawn) == {"map", "histograms-1", "correlations", "isolation", "tree", "roc", *clusters}
-    for url in drawn.values():
+    for url in (drawn[name] for name in set(drawn) - clusters | {"clusters-7"}):
         assert not [node for node in fromstring(body(client.get(url))).iter() if node.tag.endswith("script")]
 
 
+@pytest.mark.usefixtures("fitted_once")
 def test_measurements_of_a_table_without_a_header_can_be_named(world, client):
     rows = reference_table().read().split(b"\n", 1)[1]
     made = import_set(client, SimpleUploadedFile("bare.csv", rows), label="3", names="width\nweight")

@@ -3,10 +3,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.analyses.findings import offers_in
-from apps.banknotes.models import Banknote, BanknoteVerdict
-from apps.banknotes.services import notes
+from apps.banknotes.models import Banknote, BanknoteSet, BanknoteVerdict
+from apps.banknotes.services import notes, sets
 from apps.documents.services import add_picture
 from intaglio import tables
+from intaglio.errors import BadInput
 from tests.banknotes import (
     FORGED,
     GENUINE,
@@ -201,6 +202,14 @@ def test_without_a_suitable_set_the_form_leads_to_making_one(world, client, case
     import_set(client)
     assert "/banknote-sets/import/" not in browser.get(f"/{case}/judge-banknotes/").text
     assert "/banknote-sets/start/" in browser.get(f"/{case}/judge-banknote-scan/").text
+
+
+def test_note_is_not_judged_by_a_set_that_changed_after_it_was_read(world, client):
+    scanned_set(client, genuine=6)
+    as_read = BanknoteSet.objects.get()
+    send(client, f"banknote-scans/{as_read.scans.last().pk}/remove")
+    with pytest.raises(BadInput, match="changed a moment ago"):
+        sets.freeze(world.examiner, as_read)
 
 
 def test_oversized_bundle_is_refused(client, case, monkeypatch):

@@ -2,6 +2,8 @@ import pytest
 
 from apps.analyses.findings import Table, offers_in
 from apps.audit.models import Details
+from apps.cases.access import admit
+from apps.cases.models import Standing
 from apps.fingerprints.findings import wording
 from apps.fingerprints.models import Fingerprint, PrintResult, PrintSet
 from intaglio.fingerprints import shipped_model
@@ -60,6 +62,12 @@ def test_rejection_overrules_the_model_and_the_report_shows_both(world, send, re
     assert row[2] == "Rejected: No alteration. A wet patch."
     shown = results(single)
     assert (shown["tone"], shown["prints"][0]["verdict"]) == ("plain", "The examiner finds: No alteration")
+
+
+def test_whoever_decided_counts_among_the_findings_makers(world, send, single):
+    admit(world.supervisor, world.case, world.colleague, Standing.MEMBER)
+    decide(send, user=world.colleague, state="confirmed")
+    assert offers_in(world.case)[0].contributors == {world.examiner.pk, world.colleague.pk}
 
 
 def test_undecidable_print_gives_an_inconclusive_finding(world, send, single):

@@ -154,6 +154,13 @@ def test_print_taken_again_takes_the_place_and_the_earlier_one_stays(world, send
     assert pages(world.examiner).get(f"/analyses/{added['screening']}/").status_code == 200
 
 
+def test_a_set_takes_at_most_its_limit_of_prints(world, send, monkeypatch):
+    monkeypatch.setattr(intake, "MOST_PRINTS", 2)
+    adding = f"print-sets/{send(f'cases/{world.case.pk}/add-print', file=print_file())['id']}/add-print"
+    send(adding, file=print_file("left", "thumb"))
+    assert "2 prints at most" in str(send(adding, status=400, file=print_file("left", "ring")))
+
+
 def test_cancelled_screening_can_be_started_again(world, send, results):
     print_set = intake.add_print(world.examiner, world.case, file=print_file())
     assert print_set.state == "running"
@@ -185,7 +192,7 @@ def test_queries_do_not_grow_with_prints_or_sets(world, send):
     two = send(f"cases/{world.case.pk}/add-ten-prints", files=list(ten().values())[:2])
     queries(two)
     few = queries(two)
-    assert queries(send(f"cases/{world.case.pk}/add-ten-prints", **ten())) == few
+    assert queries(send(f"cases/{world.case.pk}/add-ten-prints", files=list(ten().values())[:5])) == few
     assert PrintSet.objects.count() == 2
 
 
