@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.analyses.findings import Kind, Offers
+from apps.analyses.findings import Kind, Offers, no_file
 from apps.analyses.models import Analysis
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit
@@ -219,7 +219,13 @@ PARTS = [
         roles=EXAMINERS,
         order=25,
     ),
-    Kind(method=weighing.LINK, present=links.link, is_stale=weighing.is_stale, reportable=False),
+    Kind(
+        method=weighing.LINK,
+        present=links.link,
+        is_stale=weighing.is_stale,
+        reportable=False,
+        pixels_from=no_file,
+    ),
     Offers(verdicts.offers),
     Offers(links.offers),
     BeforeErasure(seizures.erase),
