@@ -115,7 +115,7 @@ def update_findings(user: User, report: Report) -> Outcome:
 
 
 def submit(user: User, report: Report) -> Outcome:
-    stale = refuse_altered_findings(report)
+    stale = refuse_altered_findings(sections.lapses(report))
     with audited():
         lock(report, Report.WITH_EXAMINER)
         _refuse_incomplete(report)
@@ -174,9 +174,8 @@ def no_reviewer() -> str:
     )
 
 
-def refuse_altered_findings(report: Report) -> list[ReportSection]:
+def refuse_altered_findings(lapsed: dict[ReportSection, Lapse]) -> list[ReportSection]:
     """Refuse a report that concludes what its findings no longer do. Return its other out-of-date sections."""
-    lapsed = sections.lapses(report) if report.is_open else {}
     for section, lapse in lapsed.items():
         if lapse.stops_release:
             message = _("“%(title)s”: %(why)s An examiner has to update the report's findings first.")

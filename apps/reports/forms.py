@@ -143,9 +143,12 @@ class ReleaseForm(ApprovalForm):
 
     def prepare(self) -> None:
         super().prepare()
-        lapsed = sections.lapses(self.row) if self.row.is_open else {}
-        stale = [section.pk for section, lapse in lapsed.items() if not lapse.stops_release]
+        self.lapsed = sections.lapses(self.row)
+        stale = [section.pk for section, lapse in self.lapsed.items() if not lapse.stops_release]
         self.narrow("out_of_date", ReportSection.objects.filter(pk__in=stale))
+
+    def clean(self) -> dict[str, Any]:
+        return self.cleaned_data | {"lapsed": self.lapsed}
 
 
 class LetterheadForm(Form):

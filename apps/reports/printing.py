@@ -90,7 +90,7 @@ def _printable(value: Any) -> Any:
         return [_printable(item) for item in value]
     if isinstance(value, str):
         text = unicodedata.normalize("NFC", "\n".join(value.replace("\t", " ").splitlines()))
-        return text.translate({ord(one): f"[U+{ord(one):04X}]" for one in set(text) - _repertoire()})
+        return text.translate({ord(one): f"[U+{ord(one):04X}]" for one in set(text) if not _can_print(one)})
     return value
 
 
@@ -101,14 +101,17 @@ def _fonts() -> "typst.Fonts":
     return typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=FONT_FOLDERS)
 
 
+def _can_print(letter: str) -> bool:
+    if " " <= letter <= "~" or letter in "\n\u200c\u200d":  # The two joiners are part of Persian spelling.
+        return True
+    is_hidden = unicodedata.category(letter) in ("Cc", "Cf", "Co", "Cn")  # It could hide or reorder words.
+    return not is_hidden and any(ord(letter) in _letters_of(folder) for folder in FONT_FOLDERS)
+
+
 @cache
-def _repertoire() -> frozenset[str]:
+def _letters_of(family: Path) -> frozenset[int]:
+    """Read one family at a time: most reports need only the first, and the Chinese one is large."""
     from fontTools.ttLib import TTFont
 
-    letters = {"\n"}
-    for path in (path for folder in FONT_FOLDERS for path in folder.glob("400Regular/*.ttf")):
-        with TTFont(path, lazy=True) as font:
-            letters.update(map(chr, font.getBestCmap()))
-    # Controls could hide or reorder words. The two joiners are part of Persian spelling.
-    hidden = {letter for letter in letters if unicodedata.category(letter) in ("Cc", "Cf", "Co", "Cn")}
-    return frozenset(letters - hidden | set("\n\u200c\u200d"))
+    with TTFont(next(family.glob("400Regular/*.ttf")), lazy=True) as font:
+        return frozenset(font.getBestCmap())

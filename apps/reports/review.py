@@ -14,6 +14,7 @@ from apps.documents import files
 from apps.reports import contents, printing, sealing
 from apps.reports.drafting import lock, move, refuse_altered_findings, refuse_unless
 from apps.reports.models import Report, ReportSection, ReviewComment, ReviewRound
+from apps.reports.sections import Lapse, lapses
 from apps.reports.wording import wording_of
 from intaglio.errors import BadInput
 
@@ -56,7 +57,7 @@ def return_report(user: User, report: Report, *, note: str = "") -> None:
 
 def approve(user: User, report: Report, *, round: int) -> None:
     """For a laboratory where one supervisor checks a report and another, or a later day, releases it."""
-    refuse_altered_findings(report)
+    refuse_altered_findings(lapses(report))
     with audited():
         lock(report, [State.SUBMITTED])
         current = _reviewed_round(user, report, round)
@@ -65,11 +66,21 @@ def approve(user: User, report: Report, *, round: int) -> None:
         notify([report.author, *report.reviewers()], text, report, actor=user)
 
 
-def release(user: User, report: Report, *, round: int, out_of_date: Iterable[ReportSection] = ()) -> None:
-    """`round` is the submission that `user` read; `out_of_date`, the stale sections that they accept."""
+def release(
+    user: User,
+    report: Report,
+    *,
+    round: int,
+    out_of_date: Iterable[ReportSection] = (),
+    lapsed: dict[ReportSection, Lapse] | None = None,
+) -> None:
+    """`round` is the submission that `user` read; `out_of_date`, the stale sections that they accept.
+
+    Finding what has `lapsed` is slow, so a caller who has just done so passes it on.
+    """
     refuse_unless(report, Report.WITH_REVIEWER)
     _reviewed_round(user, report, round)
-    stale = refuse_altered_findings(report)
+    stale = refuse_altered_findings(lapses(report) if lapsed is None else lapsed)
     for section in stale:
         if section not in out_of_date:
             message = _(

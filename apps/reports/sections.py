@@ -12,9 +12,9 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from apps.analyses.findings import Offer, kind_of, offers_in
+from apps.analyses.findings import Offer, Picture, kind_of, offers_in
 from apps.analyses.models import Analysis
-from apps.analyses.showing import as_data
+from apps.analyses.showing import as_data, pictures_source
 from apps.cases.models import Case
 from apps.documents import files
 from apps.reports.models import Report, ReportPicture, ReportSection
@@ -69,7 +69,9 @@ def freeze(offer: Offer, *, draw: bool = True) -> Frozen:
     """Drawing takes time, so call it outside a transaction."""
     with translation.override(settings.LANGUAGE_CODE):  # The report's language, whoever is looking.
         finding = offer.build()
-        drawn = {name: (one.draw(), one.media_type) for name, one in finding.pictures().items() if draw}
+        drawn = {
+            name: (_draw(offer, one), one.media_type) for name, one in finding.pictures().items() if draw
+        }
         data = as_data(finding, lambda name: "") | {"contributors": sorted(offer.contributors)}
         plain = json.loads(json.dumps(data, default=str))
     for block in pictures_in(plain):
@@ -77,6 +79,13 @@ def freeze(offer: Offer, *, draw: bool = True) -> Frozen:
         if draw:
             block["sha256"] = hashlib.sha256(drawn[block["name"]][0]).hexdigest()
     return Frozen(offer, plain, list(drawn.values()))
+
+
+def _draw(offer: Offer, picture: Picture) -> bytes:
+    """An analysis's page has usually drawn it already, and then the report gets the very picture that was seen."""
+    if offer.analysis and offer.key == f"analysis-{offer.analysis.pk}":
+        return files.derived(pictures_source(offer.analysis), picture.name, picture.draw)
+    return picture.draw()
 
 
 def freeze_chosen(case: Case, keys: Iterable[str]) -> list[Frozen]:
@@ -97,7 +106,8 @@ def keep(report: Report, frozen: Frozen) -> None:
 
 
 def lapses(report: Report) -> dict[ReportSection, Lapse]:
-    sections = list(report.sections.all())
+    """None once it is released or discarded: it then stays as it is."""
+    sections = list(report.sections.all()) if report.is_open else []
     offers = offers_by_key(report.case) if sections else {}
     found = {section: _lapse(section, offers.get(section.key)) for section in sections}
     return {section: lapse for section, lapse in found.items() if lapse}

@@ -49,7 +49,7 @@ def page(user: User, report: Report) -> dict[str, Any]:
 
 def review(user: User, report: Report) -> dict[str, Any]:
     """What a reviewer needs beside the report."""
-    lapsed = sections.lapses(report) if report.is_open else {}
+    lapsed = sections.lapses(report)
     since, changed = _changes(report)
     analyses = contents.analyses_of(report, list(report.sections.defer("finding")))
     return {

@@ -93,7 +93,11 @@ def test_a_character_that_cannot_be_printed_is_shown_by_its_code(desk):
 
 
 def test_every_character_of_the_fonts_is_fit_for_pdf_a(desk):
-    letters = [letter for letter in sorted(printing._repertoire()) if not "\u3400" < letter < "\u9fff"]
+    letters = [
+        letter
+        for letter in map(chr, range(0x20000))
+        if printing._can_print(letter) and not "\u3400" < letter < "\u9fff"
+    ]
     assert "It is so." in desk.text(desk.draft(question=" ".join(letters)[:19_000]))
 
 
