@@ -96,7 +96,7 @@ class Entry(Gated):
             if any(one not in (None, "") for one in values):
                 shown = between.join("–" if one in (None, "") else str(one) for one in values)
                 said.append(f"{capfirst(name.replace('_', ' '))}: {shown}")
-        return " · ".join(said)
+        return re.sub(r"(\d\d:\d\d):\d\d(?:\.\d+)?\+00:00", r"\1 UTC", " · ".join(said))
 
     @property
     def details_in_brief(self) -> str:

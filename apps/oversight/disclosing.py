@@ -50,7 +50,7 @@ def request_disclosure(user: User, report: Report, *, recipient: str, purpose: s
 @audited()
 def approve(user: User, disclosure: Disclosure, *, withheld: Sequence[str], withheld_because: str) -> None:
     if withheld and not withheld_because:
-        raise BadInput(_("Say why items are withheld. The manifest lists them with the reason."))
+        raise BadInput(_("Say why items are withheld. The recipient gets a list of them, with the reason."))
     _decide(
         user, disclosure, State.QUEUED, withheld=list(withheld), withheld_because=withheld_because, failure=""
     )

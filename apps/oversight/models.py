@@ -32,7 +32,7 @@ class Disclosure(LaboratoryContent):
     withheld = models.JSONField(default=list)
     """The keys of the items left out."""
     withheld_because = models.TextField(
-        _("why items are withheld"), blank=True, help_text=_("The manifest states it.")
+        _("why items are withheld"), blank=True, help_text=_("The recipient is told this reason.")
     )
     nudged_at = models.DateTimeField(null=True)
     failure = models.TextField(_("why it failed"), blank=True)
@@ -62,7 +62,7 @@ class Erasure(Gated):
         UNLAWFUL = "unlawful", _("Recorded in error or unlawfully")
 
     class State(models.TextChoices):
-        WAITING = "waiting", _("Waiting for a second person")
+        WAITING = "waiting", _("Waiting for approval")
         DONE = "done", _("Erased")
         REFUSED = "refused", _("Refused")
 

@@ -55,7 +55,7 @@ PARTS = [
             "details_digest",
             "hash",
         ),
-        columns=(WHAT, "at", WHO, ("case_number", _("case")), ("details_in_brief", _("details"))),
+        columns=(WHAT, "at", WHO, ("details_in_brief", _("details"))),
         facts=("at", WHO, WHAT, ("subject", _("record")), ("case_number", _("case")), DETAILS, "id", "hash"),
         filters=trail.TrailFilters,
         related=("actor", "details"),

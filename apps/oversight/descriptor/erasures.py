@@ -97,6 +97,7 @@ PARTS = [
         on=None,
         title=_("Erasures to decide"),
         rows=lambda user, row: Erasure.objects.filter(state="waiting"),
+        columns=(CASE_NUMBER, "ground", "requested_by", "requested_at"),
         more="state=waiting",
         roles=SUPERVISORS,
         order=44,
