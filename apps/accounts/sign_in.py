@@ -1,5 +1,6 @@
 """Who a request comes from: tokens, the second factor and the idle time-out."""
 
+import re
 import time
 from typing import Any
 
@@ -47,7 +48,7 @@ class ClosedSignUp(DefaultAccountAdapter):  # type: ignore[misc]
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any
     ) -> None:
-        if "logged_in" not in message_template:  # The home page says as much.
+        if not re.search("logged_in|codes_generated", message_template):  # The next page says as much.
             super().add_message(request, level, message_template, *args, **kwargs)
 
 

@@ -12,12 +12,14 @@ from django.apps import apps
 from apps.analyses.models import FrozenInput
 from apps.audit.trail import amend
 from apps.cases import access
+from apps.cases.first_steps import FirstResult
 from apps.cases.models import CaseContent
 from apps.documents import files
 from apps.documents.models import Document, StoredFile
 from apps.fingerprints.services import decisions, intake
 from apps.loops.services import measuring
 from apps.oversight import disclosing, integrity, ledger, retention
+from apps.portal.parts import parts
 from apps.reports import drafting, review, sections
 from apps.writers.services import crops
 from intaglio.disclosure.verification import verify
@@ -124,6 +126,10 @@ def check_that_pixels_go_with_their_files(linked, report, one_print, bundle):
     pixels = FrozenInput.objects.filter(analysis__method__in=["loops.measure", "fingerprints.screen"])
     assert pixels.filter(name="crops", analysis__case=linked.case).exists()
     assert not {f"snapshots/{one.file_id}.npz" for one in pixels.exclude(name="model")} & set(members)
+
+
+def test_every_way_to_a_first_result_sees_that_it_was_gone(linked):
+    assert [step.title for way in parts(FirstResult) for step in way.steps if not step.is_done()] == []
 
 
 def test_the_interviews_of_a_seizure_can_be_withheld(linked):

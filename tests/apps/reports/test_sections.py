@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from apps.analyses import services as analyses
 from apps.analyses.findings import Finding, Offer, Picture
+from apps.analyses.showing import pictures_source
 from apps.cases.services import add_exhibit
+from apps.documents import files
 from apps.documents.models import StoredFile
 from apps.reports.models import Report
 from apps.reports.wording import changes
@@ -135,3 +137,9 @@ def test_a_report_lists_the_exhibits_asked_about_and_those_added_since(desk, wor
     desk.request.exhibits.set([world.exhibit])
     later = add_exhibit(world.examiner, world.case, kind="handwriting", description="Dictated sample")
     assert set(desk.draft().exhibits.all()) == {world.exhibit, later}
+
+
+def test_a_report_takes_the_picture_that_the_analysis_page_drew(desk, world):
+    analysis = desk.analyse()
+    files.keep_derived(pictures_source(analysis), "bars", b"<svg/>")
+    assert files.read(desk.draft().pictures.get().file) == b"<svg/>"
