@@ -22,7 +22,6 @@ SHIPPED = {
     "@fontsource-variable/source-serif-4": ["wght.css", "files/*-wght-normal.woff2"],
     "bootstrap": ["dist/css/bootstrap.min.css", "dist/js/bootstrap.bundle.min.js"],
     "bootstrap-icons": ["font/bootstrap-icons.min.css", "font/fonts/*.woff2"],
-    "d3-dag": ["dist/d3-dag.esm.min.mjs"],
     "openseadragon": ["build/openseadragon/openseadragon.min.js"],
 }
 
@@ -38,7 +37,7 @@ class Assets(BuildHookInterface):
         )
         vendor = root / "static" / "vendor"
         shutil.rmtree(vendor, ignore_errors=True)
-        # Bootstrap's and d3-dag's files have their dependencies built in, so those licences go along too.
+        # Bootstrap's file has its dependency built in, so that licence goes along too.
         locked = json.loads((root / "package-lock.json").read_text())["packages"]
         for folder in (folder for folder, entry in locked.items() if folder and not entry.get("dev")):
             source, package = root / folder, folder.removeprefix("node_modules/")

@@ -47,7 +47,7 @@ class DefineForm(DocumentModelForm, SpecimensForm):
     checks = forms.CharField(
         label=_("Checks"),
         required=False,
-        widget=forms.Textarea,
+        widget=forms.Textarea({"rows": 8}),
         help_text=_(
             "Things that an officer can look at and that forgers get wrong, one on each line. After a colon, say "
             "what a genuine document shows, as in “Coat of arms: The star has eight points.”"

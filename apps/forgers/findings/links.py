@@ -10,9 +10,11 @@ from django.utils.translation import gettext as _
 from apps.analyses.findings import Facts, Finding, Offer, Table
 from apps.analyses.models import Analysis
 from apps.cases.models import Case
+from apps.forgers.findings.grounds import mixture, mixture_limits, sample
 from apps.forgers.models import MARKS, Seizure, Series, Signature, Verdict
 from apps.forgers.services import answers, weighing
 from apps.forgers.services.forgeries import cells_of
+from apps.forgers.services.roadside import ENOUGH_FORGERIES
 from apps.forgers.services.series import LEAST_SUPPORT
 
 BESIDE = 3
@@ -61,11 +63,11 @@ def link(analysis: Analysis) -> Finding:
         named = zip(given["rivals"], rivals, strict=True)
         others = [f"{name} ({answers.strength(one['log10_weight'])})" for name, one in named]
         facts.append((_("The checks also support a link to"), ", ".join(others)))
-    limits = [
-        *mixture_limits(),
-        _("It rests on the force's forgeries of this model on %(day)s, provisional ones included.")
-        % {"day": date_format(analysis.requested_at, "j F Y")},
-    ]
+    limits = [*mixture_limits(), sample(analysis)]
+    if given["documents"] < ENOUGH_FORGERIES:
+        limits.append(
+            _("So few forgeries say little of how common each failure is, so the ratio is a rough one.")
+        )
     if seizure.state == Verdict.PROVISIONAL:
         limits.append(_("The results are the officer's. No examiner has given a verdict on this document."))
     marks = answers.letters(own)
@@ -79,23 +81,6 @@ def link(analysis: Analysis) -> Finding:
         method=mixture(),
         limits=limits,
     )
-
-
-def mixture() -> str:
-    return _(
-        "Each forger is taken to have one signature, from which a recorded check differs now and then. How often "
-        "that happens, and how common each failure is, are learned from the force's forgeries of this model. So "
-        "agreement on a rare failure counts for more than on a common one. A check that was not examined drops out."
-    )
-
-
-def mixture_limits() -> list[str]:
-    return [
-        _("The model has been tested on made-up seizures only: no field data with known forgers is public."),
-        _(
-            "Forgers who share a template or copy each other cannot be told apart, and a series names no person."
-        ),
-    ]
 
 
 def _standing(analysis: Analysis) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from django.utils.formats import date_format
 from django.utils.text import capfirst, get_text_list
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -12,7 +11,7 @@ from django.utils.translation import ngettext
 from apps.analyses.charts import GREEN, GREY, chart
 from apps.analyses.findings import Block, Facts, Finding, Picture, Table, Text
 from apps.analyses.models import Analysis
-from apps.forgers.findings.links import mixture, mixture_limits
+from apps.forgers.findings.grounds import mixture, mixture_limits, sample
 from intaglio.percentages import percent
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def checklist(analysis: Analysis) -> Finding:
     if best["alternatives"]:
         lists = "\n".join(", ".join(names[check] for check in one) for one in best["alternatives"])
         blocks.append(Text(lists, _("Equally short lists")))
-    limits = [_sample(analysis), _("A document that passes these checks may still be false.")]
+    limits = [sample(analysis), _("A document that passes these checks may still be false.")]
     if best["uncovered"]:
         limits.append(
             _("%(count)d forgeries fail no check, so no list can catch them.")
@@ -88,7 +87,7 @@ def concepts(analysis: Analysis) -> Finding:
             "(%(source)s). Every concept is enumerated, by Close-by-One on bit sets."
         )
         % {"source": SOURCE},
-        limits=[_sample(analysis)],
+        limits=[sample(analysis)],
     )
 
 
@@ -118,7 +117,7 @@ def implications(analysis: Analysis) -> Finding:
         "%(count)s rules hold for every forgery on record. Those that most documents bear out come first."
     )
     limits = [
-        _sample(analysis),
+        sample(analysis),
         _("One misjudged check breaks a rule, and a rule on few documents may be chance."),
     ]
     if result["supported_count"] > len(rows):
@@ -155,16 +154,8 @@ def series(analysis: Analysis) -> Finding:
         if rows
         else [],
         method=mixture(),
-        limits=[_sample(analysis), *mixture_limits()],
+        limits=[sample(analysis), *mixture_limits()],
     )
-
-
-def _sample(analysis: Analysis) -> str:
-    values = {
-        "count": f"{analysis.parameters['documents']:,}",
-        "day": date_format(analysis.requested_at, "j F Y"),
-    }
-    return _("It describes the %(count)s forgeries on record on %(day)s, provisional ones included.") % values
 
 
 def _detection(detection: Mapping[str, Any] | None) -> str:

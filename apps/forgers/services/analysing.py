@@ -22,10 +22,11 @@ CHECKLIST, SERIES = "lattice.checklist", "lattice.series"
 CONCEPTS, IMPLICATIONS = "lattice.concepts", "lattice.implications"
 TITLES = {
     CHECKLIST: gettext_lazy("Checklist"),
-    CONCEPTS: gettext_lazy("Concept lattice"),
     SERIES: gettext_lazy("Series"),
+    CONCEPTS: gettext_lazy("Concept lattice"),
     IMPLICATIONS: gettext_lazy("Implications"),
 }
+"""In the order in which they are queued: what the roadside needs comes first."""
 PENDING = (Analysis.State.QUEUED, Analysis.State.RUNNING)
 STALE_SHARE = 0.05
 """Checklist and series are computed again by themselves when this share of the table has changed."""

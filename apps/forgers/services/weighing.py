@@ -35,6 +35,7 @@ def weigh_link(user: User, seizure: Seizure) -> Analysis:
         "slip": forgeries.rates.slip,
     }
     parameters = {
+        "documents": len(forgeries),
         "series": signature.series_id,
         "rivals": [link.name for link in links[1:]],
         "marks": signature.marks.rstrip("?"),

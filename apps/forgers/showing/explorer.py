@@ -91,6 +91,7 @@ def closure(
     found = forgeries.register.closure(forgeries.values(marks_of(reproduced, failed)))
     rules = analysing.latest(model, analysing.IMPLICATIONS)
     return {
+        "documents": len(forgeries),
         "support": found.support,
         "reproduces": forgeries.names(found.implied.has),
         "fails": forgeries.names(found.implied.lacks),

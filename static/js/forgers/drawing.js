@@ -1,10 +1,11 @@
 // A lattice as SVG. Its looks are attributes, so the saved file needs no style sheet.
 
-import { coordCenter, decrossTwoLayer, graphConnect, layeringLongestPath, sugiyama, twolayerAgg } from "../../vendor/d3-dag/dist/d3-dag.esm.min.mjs";
 import { fill } from "./wording.js";
 
 const [INK, GREEN, RUST, GREY] = ["#16211f", "#14584c", "#a33b12", "#a9b5b1"];
 const [LINE, LETTER, MOST_LINES, MOST_LETTERS] = [14, 6.6, 5, 38];
+const SWEEPS = 24;
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 function element(name, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -46,16 +47,22 @@ function labelled(node, view, without) {
   return { node, radius, before: results.map(cut), after: node.own_documents ? [cut(documentsOf(node))] : [] };
 }
 
-/** The nodes of each level, in an order with few crossings. */
+/** The nodes of each level, in an order with few crossings: each moves to the mean place of its neighbours. */
 export function arrange(view, without) {
-  const places = view.nodes.map((_, place) => [place, place]);
-  const graph = graphConnect().single(true)([...places, ...view.edges].map((pair) => pair.map(String)));
-  const decross = decrossTwoLayer().order(twolayerAgg()).passes(view.nodes.length > 200 ? 4 : 16);
-  sugiyama().layering(layeringLongestPath()).decross(decross).coord(coordCenter())(graph);
   const levels = [];
-  for (const { data } of [...graph.nodes()].sort((one, other) => one.x - other.x)) {
-    const node = view.nodes[data];
-    (levels[node.level] ??= []).push({ place: Number(data), ...labelled(node, view, without) });
+  const all = view.nodes.map((node, place) => ({ place, neighbours: [], ...labelled(node, view, without) }));
+  for (const one of all) (levels[one.node.level] ??= []).push(one);
+  for (const [upper, lower] of view.edges) {
+    all[upper].neighbours.push(all[lower]);
+    all[lower].neighbours.push(all[upper]);
+  }
+  const spread = (level) => level.forEach((one, rank) => (one.across = (rank + 0.5) / level.length));
+  levels.forEach(spread);
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
+    for (const level of sweep % 2 ? [...levels].reverse() : levels) {
+      for (const one of level) one.pull = sum(one.neighbours.map((other) => other.across)) / (one.neighbours.length || 1);
+      spread(level.sort((one, other) => one.pull - other.pull));
+    }
   }
   return levels;
 }
@@ -65,7 +72,6 @@ export function position(levels, isSideways, shape) {
   const along = ({ radius, before, after }) =>
     isSideways ? Math.max(2 * radius, LINE * before.length) + 8 : Math.max(2 * radius, widthOf([...before, ...after])) + 12;
   const room = (level, side) => Math.max(...level.map((one) => (isSideways ? widthOf(one[side]) : LINE * one[side].length)));
-  const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
   const depths = levels.map((level) => room(level, "before") + room(level, "after") + 56);
   const ratio = isSideways ? 1 / shape : shape;
   const breadth = Math.max(...levels.map((level) => sum(level.map(along))), 0.8 * ratio * sum(depths));
