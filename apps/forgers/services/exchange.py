@@ -29,7 +29,7 @@ from apps.forgers.models import (
     is_forgery,
 )
 from apps.forgers.services import document_models, series
-from apps.forgers.services.forgeries import cells_of, lock, marks_from, next_revision, revise
+from apps.forgers.services.forgeries import add_signatures, cells_of, lock, marks_from, revise
 from apps.portal.batches import in_batches
 from apps.portal.parts import Download
 from intaglio import lattice
@@ -180,12 +180,11 @@ def load(user: User, exchange: Exchange) -> tuple[DocumentModel, int]:
         return marks_from(cells_of([one.marks for one in signatures], range(len(columns))), columns)
 
     changed = _follow(model, dict(zip(exchange.signatures, ours(exchange.signatures), strict=True)))
-    if new := unknown(exchange):
-        revision = next_revision(model, len(new))
-        Signature.objects.bulk_create(
-            Signature(document_model=model, revision=revision, **{**vars(one), "marks": marks})
-            for one, marks in zip(new, ours(new), strict=True)
-        )
+    new = unknown(exchange)
+    marked = zip(new, ours(new), strict=True)
+    add_signatures(
+        model, [(one.uuid, "", marks, one.state, one.seen_on, one.origin) for one, marks in marked]
+    )
     return model, len(new) + changed
 
 

@@ -6,12 +6,13 @@ process keeps what it has read, and asks the database only for later revisions.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property, partial
 from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 
 from apps.forgers.models import Check, DocumentModel, Signature, is_forgery
@@ -128,6 +129,24 @@ def revise(model: DocumentModel, signatures: Iterable[int], changes: int = 0, **
     revision = next_revision(model, changes)
     for some in in_batches(signatures):
         Signature.objects.filter(pk__in=some).update(revision=revision, **values)
+
+
+def add_signatures(
+    model: DocumentModel, rows: Sequence[tuple[UUID, str, str, str, date | None, str]]
+) -> None:
+    """Each row is a uuid, label, marks, state, day and origin. The model is locked, and seizures wait meanwhile.
+
+    So this is plain SQL: `bulk_create` takes over three times as long over a large table.
+    """
+    if not rows:
+        return
+    revision = next_revision(model, len(rows))
+    insert = (
+        "INSERT INTO forgers_signature (uuid, label, marks, state, seen_on, origin, document_model_id, revision, "
+        "is_confirmed) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, FALSE)"
+    )
+    with connection.cursor() as cursor:
+        cursor.executemany(insert, [(key.hex, *rest, model.pk, revision) for key, *rest in rows])
 
 
 def marks_of(reproduced: Collection[Check], failed: Collection[Check]) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from django.core.files import File
@@ -13,9 +14,9 @@ from apps.accounts.models import User
 from apps.audit.trail import amend, audited, record
 from apps.documents import files
 from apps.documents.services import TABLE_TYPES, store_table
-from apps.forgers.models import Check, DocumentModel, Signature, SignatureImport, Verdict, code_of
+from apps.forgers.models import Check, DocumentModel, SignatureImport, Verdict, code_of
 from apps.forgers.services import analysing, document_models, exchange
-from apps.forgers.services.forgeries import cells_of, forgeries_of, lock, marks_from, next_revision
+from apps.forgers.services.forgeries import add_signatures, cells_of, forgeries_of, lock, marks_from
 from apps.portal.parts import Download, Outcome
 from apps.portal.search import fold
 from intaglio import lattice, tables
@@ -74,14 +75,11 @@ def add_table(user: User, model: DocumentModel, table: "lattice.SignatureTable")
     if names := [name for name in table.checks if name not in known]:
         added = document_models.add_checks(user, model, [{"name": name} for name in names])
         known |= {check.name: check for check in added}
-    if new_rows:
-        marks = marks_from(table.cells[new_rows], [known[name].column for name in table.checks])
-        common = {"document_model": model, "state": Verdict.COUNTERFEIT}
-        revision = next_revision(model, len(new_rows))
-        Signature.objects.bulk_create(
-            Signature(label=table.documents[row], marks=one, revision=revision, **common)
-            for row, one in zip(new_rows, marks, strict=True)
-        )
+    marks = marks_from(table.cells[new_rows], [known[name].column for name in table.checks])
+    labelled = zip((table.documents[row] for row in new_rows), marks, strict=True)
+    add_signatures(
+        model, [(uuid4(), label, one, Verdict.COUNTERFEIT.value, None, "") for label, one in labelled]
+    )
     record(user, "imported", model, documents=len(new_rows))
     return len(new_rows)
 
