@@ -1,6 +1,6 @@
 """Leading the first user of an empty installation to a first result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,8 @@ class Step:
     route: str
     """The name of the page on which it is done. A page of a case opens on the user's case."""
     is_done: Callable[[], bool]
+    query: Mapping[str, str] | None = None
+    """What the link fills in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +53,9 @@ def _steps(way: FirstResult, case: Case) -> list[dict[str, Any]]:
     return [
         {
             "title": step.title,
-            "url": reverse(step.route, args=[case.pk] if step.route.startswith("case-") else []),
+            "url": reverse(
+                step.route, args=[case.pk] if step.route.startswith("case-") else [], query=step.query
+            ),
             "is_done": done[place],
             "is_next": place == done.index(False),
         }

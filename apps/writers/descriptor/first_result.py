@@ -14,7 +14,12 @@ FIRST_RESULT = FirstResult(
             "case-add-handwriting",
             Writer.objects.filter(kind="unknown").exists,
         ),
-        Step(_("Add a known writer"), "case-add-handwriting", Writer.objects.filter(kind="known").exists),
+        Step(
+            _("Add a known writer"),
+            "case-add-handwriting",
+            Writer.objects.filter(kind="known").exists,
+            {"kind": "known"},
+        ),
         Step(
             _("Cut characters, and rank the writers"),
             "writer-list",
