@@ -4,6 +4,7 @@ import pytest
 
 from apps.cases.services import open_case
 from apps.loops.services import backgrounds
+from intaglio import loops
 from tests.apps.loops import invented
 from tests.world import SECRET
 
@@ -20,3 +21,12 @@ def collection(world):
     invented.weigh()
     background.refresh_from_db()
     return SimpleNamespace(case=case, writers=writers, background=background)
+
+
+@pytest.fixture
+def background(world):
+    """The same ten hands as `collection`, at a fraction of its cost: they are measured once, and imported."""
+    table = invented.table(invented.measured_rows())
+    return backgrounds.import_table(
+        world.examiner, name="Volunteers", table=table, procedure=loops.Procedure().name, unit="mm"
+    )

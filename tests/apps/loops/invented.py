@@ -1,5 +1,7 @@
 """Invented writers' loops, as crops and as tables."""
 
+from functools import cache
+
 import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -8,6 +10,8 @@ from apps.analyses.models import Analysis
 from apps.loops.services import backgrounds, importing
 from apps.writers.services import ready_cut
 from apps.writers.services.intake import add_writer
+from intaglio import images, loops
+from intaglio.loops.measuring import measurement_result
 from intaglio.tables import write_csv
 from tests.world import picture
 
@@ -29,6 +33,17 @@ def crops(hand, count=5, seed=0, **saved):
     habit = np.random.default_rng(hand).uniform([14, 0.05, 0, -0.06], [26, 0.25, np.pi, 0.06])
     shapes = np.random.default_rng([hand, seed]).normal(habit, [1, 0.02, 0.12, 0.015], (count, 4))
     return [picture(ring(*shape), f"{hand}-{seed}-{n}.png", **saved) for n, shape in enumerate(shapes)]
+
+
+@cache
+def measured_rows():
+    """The crops of hands 0 to 9 at 400 dpi, as rows of a table."""
+    return [
+        [hand, "", "o", loop["area_mm2"], *np.ravel([loop["a"][1:5], loop["b"][1:5]], "F").tolist()]
+        for hand in range(10)
+        for crop in crops(hand)
+        for loop in measurement_result(loops.measure_loops(images.read_image(crop.read()).grey), 400)["loops"]
+    ]
 
 
 def writer(user, case, files, kind="known", name="", enrolled=False, dpi=400, character="o", **conditions):

@@ -57,7 +57,7 @@ def halves(world):
     )
 
 
-def test_uploaded_crops_go_straight_to_a_ratio(world, collection):
+def test_uploaded_crops_go_straight_to_a_ratio(world, background):
     answers = []
     for suspect in (30, 32):
         sent = {
@@ -78,7 +78,7 @@ def test_uploaded_crops_go_straight_to_a_ratio(world, collection):
     assert "support for the same writer" in pages(world.examiner).get(world.case.get_absolute_url()).text
 
 
-def test_crops_that_cannot_be_used_are_refused_and_nothing_is_kept(world, collection):
+def test_crops_that_cannot_be_used_are_refused_and_nothing_is_kept(world, background):
     scan = io.BytesIO()
     Image.new("L", (50, 50)).save(scan, "TIFF", save_all=True, append_images=[Image.new("L", (50, 50))])
     for known, said in (
@@ -163,7 +163,7 @@ def test_someone_enrolled_under_another_code_is_left_out_but_no_closed_name_can_
     assert second.result["background_writers"] == 8
 
 
-def test_the_finding_tells_what_the_examiner_chose_and_what_the_size_rests_on(world, collection):
+def test_the_finding_tells_what_the_examiner_chose_and_what_the_size_rests_on(world, background):
     questioned = writer(world.examiner, world.case, crops(30, seed=1), kind="unknown", generation="copy")
     known = writer(world.examiner, world.case, crops(30))
 
@@ -176,12 +176,11 @@ def test_the_finding_tells_what_the_examiner_chose_and_what_the_size_rests_on(wo
     for said in ("all settings are the defaults", "400 dpi, stated by an examiner", "measured on a copy"):
         assert said in plain
     samples.change_sample(world.examiner, known.samples.first(), removed=True)
-    named = collection.writers[0].code
-    chosen = page(nw=50, harmonics=3, also_leave_out=[named])
+    chosen = page(nw=50, harmonics=3, also_leave_out=["7"])
     for said in (
         "fixed at nw = 50",
         "Harmonics compared: 3",
-        f"background: {named}",
+        "background: 7.",
         "measuring</td><td>–</td><td>1<",
     ):
         assert said in chosen
@@ -209,7 +208,7 @@ def test_the_supervisor_sets_the_words_of_later_ratios_in_their_unit(world, halv
     assert "from 100,000" in pages(world.examiner).get("/backgrounds/verbal-scale/").text
 
 
-def test_suspected_disguise_gives_the_reason_and_no_number(world, collection):
+def test_suspected_disguise_gives_the_reason_and_no_number(world, background):
     natural, disguised = (
         writer(world.examiner, world.case, crops(30, seed=1), kind="unknown", disguise_suspected=suspected)
         for suspected in (False, True)
@@ -224,7 +223,7 @@ def test_suspected_disguise_gives_the_reason_and_no_number(world, collection):
         assert "Disguise is suspected" in finding.conclusion
 
 
-def test_a_missing_resolution_stops_the_ratio_until_it_is_stated(world, collection):
+def test_a_missing_resolution_stops_the_ratio_until_it_is_stated(world, background):
     questioned = writer(world.examiner, world.case, crops(30, seed=1), kind="unknown", dpi=None)
     known = writer(world.examiner, world.case, crops(30))
     ratio = ratios.of_writers(world.examiner, world.case, questioned_writer=questioned, known_writer=known.pk)
