@@ -188,6 +188,7 @@ def page() -> None:
     with installation() as world, tempfile.NamedTemporaryFile(suffix=".jpg") as scan:
         from django.core.files.uploadedfile import SimpleUploadedFile
 
+        from apps.writers import tasks
         from apps.writers.services import intake
         from intaglio.handwriting import made_up
         from tests.world import api, body
@@ -209,14 +210,17 @@ def page() -> None:
             assert response.status_code == 200
             return body(response)
 
+        def preview() -> None:
+            assert client.get(f"/api/files/{added.row.scan_id}/preview/").status_code == 200
+
         def cut() -> None:
             assert client.post(f"{url}cut/", {"outline": next(outlines), "character": "a"}).status_code == 200
 
-        print(f"The first tile, once: {seconds(partial(get, 'tile/0/0/0')):.2f}")
-        print(f"Any other tile: {seconds(partial(get, 'tile/0/7/9'), RUNS):.4f}")
-        print(f"Proposing shapes, once: {seconds(partial(get, 'shapes')):.2f}")
+        print(f"The first view: {seconds(preview):.2f}")
+        print(f"Preparing it, in the worker: {seconds(partial(tasks.prepare, added.row.pk)):.2f}")
+        print(f"A tile: {seconds(partial(get, 'tile/0/7/9'), RUNS):.4f}")
         outlines = iter(client.get(f"{url}shapes/").json()["outlines"])
-        print(f"The first cut, once: {seconds(cut):.2f}")
+        print(f"The first cut, which loads the kernels: {seconds(cut):.2f}")
         print(f"Cutting a character: {seconds(cut, RUNS):.4f}\n{peak_memory()}")
 
 
