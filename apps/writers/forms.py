@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django import forms
 from django.db.models import Q
@@ -15,10 +15,12 @@ CONDITIONS = ("written_on", "origin", "generation", "pen", "surface", "disguise_
 SCANS_HELP = _("PNG, JPEG, TIFF or PDF, also with many pages. Choose several, or drop them here.")
 ENROL_HELP = _("For a known writer. Examiners of other cases may then search the characters, under a code.")
 REASON_HELP = _("Why you need it, such as the request that it answers. It goes on record.")
+ANY, ALLOGRAPH = _("Any"), _("Allograph type")
 
 
-def allograph_field(label: object = _("Allograph type")) -> "forms.ModelChoiceField[Allograph]":
-    return forms.ModelChoiceField(Allograph.objects.order_by("name"), label=label, required=False)  # type: ignore[arg-type]
+def allograph_field(empty: Any, label: Any = ALLOGRAPH) -> "forms.ModelChoiceField[Allograph]":
+    types = Allograph.objects.order_by("name")
+    return forms.ModelChoiceField(types, label=label, empty_label=empty, required=False)
 
 
 def id_field() -> forms.IntegerField:
@@ -73,7 +75,9 @@ class HandwritingForm(ScansForm):
     kind = forms.ChoiceField(
         label=_("Whose writing is it?"), choices=Writer.Kind, initial="unknown", widget=forms.RadioSelect
     )
-    person = forms.ModelChoiceField(Person.objects.order_by("pk"), label=_("Person"), required=False)
+    person = forms.ModelChoiceField(
+        Person.objects.order_by("pk"), label=_("Person"), empty_label=_("Not named"), required=False
+    )
     name = forms.CharField(label=_("Or a name or description"), max_length=200, required=False)
     enrolled = forms.BooleanField(
         label=_("Enrol in the reference collection"), help_text=ENROL_HELP, required=False
@@ -143,7 +147,7 @@ class CutForm(Form):
     )
     kind = forms.ChoiceField(label=_("Kind"), choices=Sample.Kind, initial=Sample.Kind.CHARACTER)
     character = forms.CharField(label=_("Character, or what the crop reads"), required=False)
-    allograph = allograph_field()
+    allograph = allograph_field(_("None"))
     distinctive = forms.BooleanField(label=_("Distinctive"), required=False)
 
 
@@ -167,7 +171,7 @@ class RelabelForm(Form):
         error_messages={"required": _("Go back, and tick the samples to change.")},
     )
     character = forms.CharField(label=_("Character"), required=False)
-    allograph = allograph_field()
+    allograph = allograph_field(_("As it is"))
     without_allograph = forms.BooleanField(label=_("Take the allograph type off"), required=False)
     distinctive = forms.NullBooleanField(label=_("Distinctive"), required=False)
     removed = forms.NullBooleanField(label=_("Removed"), required=False)
@@ -178,13 +182,15 @@ class RevisionForm(Form):
 
 
 class SheetForm(Form):
-    writer = forms.ModelChoiceField(Writer.objects.order_by("pk"), label=_("Writer"), required=False)
-    document = forms.ModelChoiceField(Writing.objects.order_by("pk"), label=_("Document"), required=False)
-    characters = forms.CharField(label=_("Characters"), max_length=200, required=False)
-    allograph = allograph_field(_("Type"))
-    kind = forms.ChoiceField(
-        label=_("Kind"), choices=[("", "---------"), *Sample.Kind.choices], required=False
+    writer = forms.ModelChoiceField(
+        Writer.objects.order_by("pk"), label=_("Writer"), empty_label=ANY, required=False
     )
+    document = forms.ModelChoiceField(
+        Writing.objects.order_by("pk"), label=_("Document"), empty_label=ANY, required=False
+    )
+    characters = forms.CharField(label=_("Characters"), max_length=200, required=False)
+    allograph = allograph_field(ANY, _("Type"))
+    kind = forms.ChoiceField(label=_("Kind"), choices=[("", ANY), *Sample.Kind.choices], required=False)
     distinctive = forms.BooleanField(label=_("Distinctive"), required=False)
     removed = forms.BooleanField(label=_("Removed"), required=False)
 
@@ -216,7 +222,13 @@ class IdentifyForm(FoldedForm):
         widget=forms.RadioSelect,
     )
     method = forms.ChoiceField(
-        label=_("Method"), choices=METHODS, initial="default", widget=forms.RadioSelect
+        label=_("Method"),
+        help_text=_(
+            "The Biografo vote is the published method that Intaglio's own improves on, kept for comparison."
+        ),
+        choices=METHODS,
+        initial="default",
+        widget=forms.RadioSelect,
     )
     codes = forms.CharField(
         label=_("Only these writers"),
@@ -234,7 +246,7 @@ class IdentifyForm(FoldedForm):
     chosen = forms.CharField(
         label=_("Only these characters"), help_text=_("Such as “a d g 7”."), max_length=500, required=False
     )
-    allograph = allograph_field(_("Only this allograph type"))
+    allograph = allograph_field(ANY, _("Only this allograph type (a way to build a letter)"))
     distinctive_only = forms.BooleanField(
         label=_("Only questioned samples flagged as distinctive"), required=False
     )
@@ -251,7 +263,10 @@ class CompareForm(Form):
     model = ComparisonChart
     model_fields = ("characters", "distinctive_only")
     known = forms.ModelChoiceField(
-        Writer.objects.filter(kind=Writer.Kind.KNOWN).order_by("pk"), label=_("Known writer"), required=False
+        Writer.objects.filter(kind=Writer.Kind.KNOWN).order_by("pk"),
+        label=_("Known writer"),
+        empty_label=_("Choose one of this case"),
+        required=False,
     )
     code = forms.CharField(label=_("Or a code in the reference collection"), max_length=40, required=False)
     reason = forms.CharField(

@@ -10,6 +10,7 @@ from apps.loops.models import LikelihoodRatio
 from apps.loops.services import evidence, ratios, uploads
 from apps.loops.showing import pages
 from apps.portal.parts import Action, Listing, Reading, Resource
+from apps.writers.showing.browsing import known_writing
 
 WEIGH = _("Weigh the loops")
 WHAT_A_RATIO_IS = _(
@@ -45,6 +46,7 @@ RATIOS = [
         service=ratios.of_writers,
         offered=lambda user, case: case.writers.exists(),
         template="loops/ask.html",
+        context=known_writing,
         button="examine",
     ),
     Action(

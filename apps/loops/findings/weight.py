@@ -89,7 +89,10 @@ def _ratio(result: Json) -> Facts:
         if result["log10_lr"] >= 0
         else _("%(as_misleading)d of %(same)d with one writer gave this ratio or a lower one")
     )
-    return Facts([*pairs, (_("Mock cases that misled as much"), misled % line)], _("The ratio"))
+    return Facts(
+        [*pairs, (_("Mock cases (tests with a known answer) that misled as much"), misled % line)],
+        _("The ratio"),
+    )
 
 
 def _pictures(result: Json) -> Iterator[Block]:

@@ -29,7 +29,7 @@ class ProcedureForm(FoldedForm):
     )
     harmonics = forms.IntegerField(
         label=_("Harmonics"),
-        help_text=_("More of them follow finer detail of a loop's shape."),
+        help_text=_("The waves that describe a loop's shape. More of them follow finer detail."),
         initial=HARMONICS,
         min_value=1,
         max_value=64,
@@ -55,8 +55,8 @@ class TableForm(Form):
     procedure = forms.CharField(
         label=_("Procedure"),
         help_text=_(
-            "The program and settings that measured the loops. It is needed unless the table has a column "
-            "for it: only loops of one procedure and unit are compared."
+            "A name for the program and settings that measured the loops. It is needed unless the table has "
+            "a column for it. Use the same words each time: only loops of one procedure and unit are compared."
         ),
         max_length=170,
         required=False,

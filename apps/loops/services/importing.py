@@ -35,14 +35,14 @@ def read(
     own_unit = "" if found.unit == loops.UNSTATED else found.unit
     if procedure and not own_procedure:
         procedure = procedure.removesuffix(RAW_MARK) + (RAW_MARK if found.procedure == RAW else "")
-    for what, own, typed in ((_("procedure"), own_procedure, procedure), (_("unit"), own_unit, unit)):
-        names = {"table": table.name, "what": what, "own": own}
-        if not (own or typed):
-            raise BadInput(
-                _("%(table)s does not give its %(what)s. State it, and choose the file again.") % names
-            )
+    stated = ((_("procedure"), own_procedure, procedure), (_("unit"), own_unit, unit))
+    if missing := [what for what, own, typed in stated if not (own or typed)]:
+        message = _("%(table)s does not give its %(what)s. Fill that in.")
+        raise BadInput(message % {"table": table.name, "what": _(" or its ").join(missing)})
+    for what, own, typed in stated:
         if own and typed and own != typed:
-            raise BadInput(_("%(table)s gives its %(what)s as “%(own)s”. Leave that field empty.") % names)
+            message = _("%(table)s gives its %(what)s as “%(own)s”. Leave that field empty.")
+            raise BadInput(message % {"table": table.name, "what": what, "own": own})
     found = replace(found, procedure=own_procedure or procedure, unit=own_unit or unit)
     for name, longest in LONGEST.items():
         if np.char.str_len(getattr(found, name)).max() > longest:

@@ -86,7 +86,7 @@ def _check(crops: Uploads, dpi: float | None, light_ink: bool) -> None:
             faults.append(str(error) if str(crop.name) in str(error) else f"{crop.name}: {error}")
             continue
         if dpi is None and loops.plausible_dpi(seen.dpi) is None:
-            message = _("%(file)s records no plausible resolution. State it, and choose the crops again.")
+            message = _("%(file)s records no plausible resolution. State it.")
             raise BadInput(message % {"file": crop.name})
     if not usable:
         raise BadInput(" ".join(faults[:5]))

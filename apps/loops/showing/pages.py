@@ -42,7 +42,21 @@ def set_page(user: User, loop_set: LoopSet) -> Page:
         "tiles": tiles,
         "is_cut_off": len(rows) > MOST_SHOWN,
         "may_decide": loop_set.permits(user, Right.EXAMINE),
+        "sides": _sides(loop_set),
     }
+
+
+def _sides(loop_set: LoopSet) -> dict[str, int]:
+    """What a comparison with this set starts from. Of two imported sets the questioned one comes first."""
+
+    def is_known(one: LoopSet) -> bool:
+        return bool(one.writer and one.writer.is_known)
+
+    few = list(loop_set.case.loop_sets.select_related("writer").order_by("pk")[:3])
+    if len(few) == 2:
+        questioned, reference = sorted(few, key=is_known)
+        return {"questioned": questioned.pk, "reference": reference.pk}
+    return {"reference" if is_known(loop_set) else "questioned": loop_set.pk} if len(few) > 2 else {}
 
 
 def _summary(loop_set: LoopSet, rows: list[Loop]) -> Page:

@@ -13,7 +13,7 @@ from apps.writers.findings import candidates, searches
 from apps.writers.findings.chart import offers
 from apps.writers.models import ComparisonChart, Writer
 from apps.writers.services import collection, comparison, identification
-from apps.writers.showing import chart
+from apps.writers.showing import browsing, chart
 
 IDENTIFICATION = [
     Action(
@@ -23,6 +23,8 @@ IDENTIFICATION = [
         intro=_("The result is a list of candidates to examine. It identifies nobody."),
         form=forms.IdentifyForm,
         service=identification.identify,
+        template="writers/needs_known.html",
+        context=browsing.known_writing,
         offered=lambda user, writer: not writer.is_known and writer.characters().exists(),
         button="main",
     ),
@@ -100,6 +102,8 @@ CHARTS = [
         title=_("Make a comparison chart"),
         form=forms.CompareForm,
         service=comparison.make_chart,
+        template="writers/needs_known.html",
+        context=browsing.known_writing,
         offered=lambda user, writer: not writer.is_known and writer.samples.exists(),
     ),
     Action(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -12,6 +12,7 @@ from apps.cases.models import Case
 from apps.gate import LABORATORY, Right, require
 from apps.writers.models import COUNTED, Allograph, Page, Sample, Writer, Writing
 from apps.writers.services.identification import VALIDATION, writers_named
+from apps.writers.services.intake import comparable_with
 from apps.writers.services.samples import characters_in
 from intaglio.errors import BadInput
 
@@ -78,6 +79,13 @@ def pages_of(user: User, row: Writer | Writing) -> dict[str, Any]:
     )
     ordered = counted.order_by("writing", "number")
     return {"pages": ordered[:PAGES_SHOWN] if isinstance(row, Writer) else ordered}
+
+
+def known_writing(user: User, row: Case | Writer) -> dict[str, Any]:
+    """For a form that compares: the case to add a known writer to, if no hand is there to compare with."""
+    case = row if isinstance(row, Case) else row.case
+    has_samples = Exists(Sample.objects.filter(writer=OuterRef("pk"), removed=False))
+    return {"add_known_to": None if comparable_with(case).filter(has_samples).exists() else case.pk}
 
 
 def reference_collection(user: User, *, reason: str, codes: str, page: int) -> dict[str, Any]:

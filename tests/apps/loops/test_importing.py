@@ -4,7 +4,7 @@ from apps.loops.models import Background, LoopSet
 from apps.loops.services import backgrounds, importing, ratios
 from intaglio.errors import BadInput
 from tests.apps.loops.invented import COLUMNS, STATED, imported_background, imported_set, table, table_rows
-from tests.world import api
+from tests.world import api, pages
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,13 @@ def test_a_page_or_writer_that_was_saved_as_a_decimal_is_the_same(world, typed, 
     assert [(loop.table_page, loop.area) for loop in found.current()] == [("1", row[3]) for row in rows[:4]]
 
 
+def test_the_second_set_leads_to_a_comparison_of_both(world):
+    first, second = (imported_set(world, writer=name) for name in "12")
+    shown = pages(world.examiner).get(second.get_absolute_url()).text
+    assert f"compare-loops/?questioned={first.pk}&amp;reference={second.pk}" in shown
+    assert "import-loops/?procedure=Invented&amp;unit=mm" in shown
+
+
 def test_a_table_imported_twice_is_one_exhibit(world):
     assert imported_set(world, writer="1").table == imported_set(world, writer="2").table
 
@@ -46,6 +53,7 @@ def test_a_table_imported_twice_is_one_exhibit(world):
         ({"pages": "4"}, "these pages of that writer: 1, 2, 3"),
         ({"procedure": ""}, "does not give its procedure"),
         ({"unit": ""}, "does not give its unit"),
+        ({"procedure": "", "unit": ""}, "does not give its procedure or its unit"),
     ],
 )
 def test_an_unclear_import_asks_and_keeps_nothing(world, sent, said):

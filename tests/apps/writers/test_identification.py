@@ -65,6 +65,16 @@ def test_a_search_needs_a_reason_and_writers_that_may_be_searched(world, questio
         assert client.post(url, {"reason": "Request 1", **asked}).status_code == 400
 
 
+def test_a_form_with_no_known_hand_to_compare_leads_to_adding_one(world, questioned, writer):
+    def leads():
+        urls = [f"{questioned.get_absolute_url()}{slug}/" for slug in ("identify", "compare")]
+        return {"add-handwriting/?kind=known" in pages(world.examiner).get(url).text for url in urls}
+
+    assert leads() == {True}
+    add_page(world.examiner, writer, 1, text="o")
+    assert leads() == {False}
+
+
 def test_the_examiner_chooses_the_known_writers(world, questioned, enrolled):
     own = add_writer(world.examiner, world.case, 4)
     assert listed(search(world, questioned, among="case")) == [own.pk]
