@@ -7,73 +7,43 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+
     initial = True
 
     dependencies = [
-        ("cases", "0001_initial"),
+        ('cases', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name="StoredFile",
+            name='StoredFile',
             fields=[
-                ("sha256", models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ("size", models.BigIntegerField()),
-                ("media_type", models.CharField(max_length=100)),
-                ("erased_at", models.DateTimeField(null=True)),
-                ("unused_since", models.DateTimeField(null=True)),
+                ('sha256', models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ('size', models.BigIntegerField()),
+                ('media_type', models.CharField(max_length=100)),
+                ('erased_at', models.DateTimeField(null=True)),
+                ('unused_since', models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name="Document",
+            name='Document',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=255, verbose_name="name")),
-                ("pages", models.PositiveIntegerField(default=0, verbose_name="pages")),
-                ("width", models.PositiveIntegerField(null=True, verbose_name="width in pixels")),
-                ("height", models.PositiveIntegerField(null=True, verbose_name="height in pixels")),
-                ("dpi", models.FloatField(null=True, verbose_name="resolution in the file (dpi)")),
-                ("added_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="added")),
-                (
-                    "added_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="added by",
-                    ),
-                ),
-                (
-                    "exhibit",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="documents",
-                        to="cases.exhibit",
-                        verbose_name="exhibit",
-                    ),
-                ),
-                (
-                    "file",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="documents",
-                        to="documents.storedfile",
-                        verbose_name="SHA-256",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255, verbose_name='name')),
+                ('pages', models.PositiveIntegerField(default=0, verbose_name='pages')),
+                ('width', models.PositiveIntegerField(null=True, verbose_name='width in pixels')),
+                ('height', models.PositiveIntegerField(null=True, verbose_name='height in pixels')),
+                ('dpi', models.FloatField(null=True, verbose_name='resolution in the file (dpi)')),
+                ('added_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='added')),
+                ('added_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='added by')),
+                ('exhibit', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='documents', to='cases.exhibit', verbose_name='exhibit')),
+                ('file', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='documents', to='documents.storedfile', verbose_name='SHA-256')),
             ],
             options={
-                "verbose_name": "file",
-                "verbose_name_plural": "files",
-                "constraints": [
-                    models.UniqueConstraint(fields=("exhibit", "file"), name="a_file_once_in_an_exhibit")
-                ],
+                'verbose_name': 'file',
+                'verbose_name_plural': 'files',
+                'constraints': [models.UniqueConstraint(fields=('exhibit', 'file'), name='a_file_once_in_an_exhibit')],
             },
         ),
     ]

@@ -7,208 +7,59 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+
     initial = True
 
     dependencies = [
-        ("cases", "0001_initial"),
-        ("documents", "0001_initial"),
-        ("reports", "0001_initial"),
+        ('cases', '0001_initial'),
+        ('documents', '0001_initial'),
+        ('reports', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name="Disclosure",
+            name='Disclosure',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "recipient",
-                    models.CharField(
-                        help_text="The court, counsel or expert.", max_length=200, verbose_name="for whom"
-                    ),
-                ),
-                (
-                    "purpose",
-                    models.TextField(help_text="The order or request that it answers.", verbose_name="why"),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("waiting", "Waiting for approval"),
-                            ("queued", "Being put together"),
-                            ("done", "Ready"),
-                            ("failed", "Failed"),
-                            ("refused", "Refused"),
-                        ],
-                        db_index=True,
-                        default="waiting",
-                        max_length=10,
-                        verbose_name="state",
-                    ),
-                ),
-                (
-                    "requested_at",
-                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="requested"),
-                ),
-                ("decided_at", models.DateTimeField(null=True, verbose_name="decided")),
-                ("withheld", models.JSONField(default=list)),
-                (
-                    "withheld_because",
-                    models.TextField(
-                        blank=True,
-                        help_text="The recipient is told this reason.",
-                        verbose_name="why items are withheld",
-                    ),
-                ),
-                ("nudged_at", models.DateTimeField(null=True)),
-                ("failure", models.TextField(blank=True, verbose_name="why it failed")),
-                (
-                    "bundle",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="documents.storedfile",
-                        verbose_name="SHA-256 of the bundle",
-                    ),
-                ),
-                (
-                    "case",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="disclosures",
-                        to="cases.case",
-                        verbose_name="case",
-                    ),
-                ),
-                (
-                    "decided_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="decided by",
-                    ),
-                ),
-                (
-                    "report",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="disclosures",
-                        to="reports.report",
-                        verbose_name="report",
-                    ),
-                ),
-                (
-                    "requested_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="requested by",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('recipient', models.CharField(help_text='The court, counsel or expert.', max_length=200, verbose_name='for whom')),
+                ('purpose', models.TextField(help_text='The order or request that it answers.', verbose_name='why')),
+                ('state', models.CharField(choices=[('waiting', 'Waiting for approval'), ('queued', 'Being put together'), ('done', 'Ready'), ('failed', 'Failed'), ('refused', 'Refused')], db_index=True, default='waiting', max_length=10, verbose_name='state')),
+                ('requested_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='requested')),
+                ('decided_at', models.DateTimeField(null=True, verbose_name='decided')),
+                ('withheld', models.JSONField(default=list)),
+                ('withheld_because', models.TextField(blank=True, help_text='The recipient is told this reason.', verbose_name='why items are withheld')),
+                ('nudged_at', models.DateTimeField(null=True)),
+                ('failure', models.TextField(blank=True, verbose_name='why it failed')),
+                ('bundle', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='documents.storedfile', verbose_name='SHA-256 of the bundle')),
+                ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='disclosures', to='cases.case', verbose_name='case')),
+                ('decided_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='decided by')),
+                ('report', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='disclosures', to='reports.report', verbose_name='report')),
+                ('requested_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='requested by')),
             ],
             options={
-                "verbose_name": "disclosure",
-                "verbose_name_plural": "disclosures",
+                'verbose_name': 'disclosure',
+                'verbose_name_plural': 'disclosures',
             },
         ),
         migrations.CreateModel(
-            name="Erasure",
+            name='Erasure',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "ground",
-                    models.CharField(
-                        choices=[
-                            ("no_longer_needed", "No longer needed for its purpose"),
-                            ("ordered", "Ordered by a court or supervisory authority"),
-                            ("subject", "Asked for by a person in the case"),
-                            ("unlawful", "Recorded in error or unlawfully"),
-                        ],
-                        max_length=20,
-                        verbose_name="ground",
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("waiting", "Waiting for approval"),
-                            ("done", "Erased"),
-                            ("refused", "Refused"),
-                        ],
-                        db_index=True,
-                        default="waiting",
-                        max_length=10,
-                        verbose_name="state",
-                    ),
-                ),
-                (
-                    "requested_at",
-                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="requested"),
-                ),
-                ("decided_at", models.DateTimeField(null=True, verbose_name="decided")),
-                ("erased_files", models.JSONField(default=list)),
-                ("erased_searches", models.JSONField(default=list)),
-                (
-                    "case",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="erasures",
-                        to="cases.case",
-                        verbose_name="case",
-                    ),
-                ),
-                (
-                    "decided_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="decided by",
-                    ),
-                ),
-                (
-                    "requested_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="requested by",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ground', models.CharField(choices=[('no_longer_needed', 'No longer needed for its purpose'), ('ordered', 'Ordered by a court or supervisory authority'), ('subject', 'Asked for by a person in the case'), ('unlawful', 'Recorded in error or unlawfully')], max_length=20, verbose_name='ground')),
+                ('state', models.CharField(choices=[('waiting', 'Waiting for approval'), ('done', 'Erased'), ('refused', 'Refused')], db_index=True, default='waiting', max_length=10, verbose_name='state')),
+                ('requested_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='requested')),
+                ('decided_at', models.DateTimeField(null=True, verbose_name='decided')),
+                ('erased_files', models.JSONField(default=list)),
+                ('erased_searches', models.JSONField(default=list)),
+                ('case', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='erasures', to='cases.case', verbose_name='case')),
+                ('decided_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='decided by')),
+                ('requested_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='requested by')),
             ],
             options={
-                "verbose_name": "erasure",
-                "verbose_name_plural": "erasures",
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            ("decided_by", models.F("requested_by")), ("state", "done"), _negated=True
-                        ),
-                        name="erasure_takes_two_people",
-                    ),
-                    models.UniqueConstraint(
-                        condition=models.Q(("state", "refused"), _negated=True),
-                        fields=("case",),
-                        name="one_erasure_a_case",
-                    ),
-                ],
+                'verbose_name': 'erasure',
+                'verbose_name_plural': 'erasures',
+                'constraints': [models.CheckConstraint(condition=models.Q(('decided_by', models.F('requested_by')), ('state', 'done'), _negated=True), name='erasure_takes_two_people'), models.UniqueConstraint(condition=models.Q(('state', 'refused'), _negated=True), fields=('case',), name='one_erasure_a_case')],
             },
         ),
     ]
