@@ -169,8 +169,9 @@ def begin_amendment(user: User, released: Report, *, amendment_reason: str) -> R
 
 def no_reviewer() -> str:
     return _(
-        "No supervisor of the laboratory is free of this report, so nobody can release it yet. A supervisor of "
-        "the case can bring in one from another unit, with “Add a colleague” on the case."
+        "No supervisor of the laboratory is free of this report, so nobody can release it yet. An "
+        "administrator can invite one, or a supervisor of the case can bring in one from another unit, with "
+        "“Add a colleague” on the case."
     )
 
 

@@ -17,6 +17,8 @@ from apps.cases.models import CaseContent
 from apps.documents import files
 from apps.documents.models import Document, StoredFile
 from apps.fingerprints.services import decisions, intake
+from apps.forgers.models import Seizure
+from apps.forgers.services import weighing
 from apps.loops.services import measuring
 from apps.oversight import disclosing, integrity, ledger, retention
 from apps.portal.parts import parts
@@ -59,6 +61,7 @@ def test_one_report_carries_all_five_kinds_and_its_bundle_holds_no_stranger(link
     access.ask_to_join(linked.outsider, linked.case, reason=f"We hold {STRANGER}")
     altered = intake.add_print(linked.examiner, linked.case, file=print_file(alteration="obliteration"))
     measuring.measure(linked.examiner, linked.rows["writer"])
+    weighing.weigh_link(linked.examiner, Seizure.objects.get(pk=linked.rows["seizure"].pk))
     work()
     decisions.confirm(linked.examiner, altered, results=altered.results.all())
     with patch.object(crops, "pixels_of", wraps=crops.pixels_of) as drawn:
@@ -67,7 +70,7 @@ def test_one_report_carries_all_five_kinds_and_its_bundle_holds_no_stranger(link
 
     held = list(report.sections.all())
     kinds = {one.analysis.method.split(".")[0] if one.analysis else one.key.split("-")[0] for one in held}
-    assert kinds >= {"link", "handwriting", "loops", "fingerprints", "banknotes"}
+    assert kinds >= {"lattice", "handwriting", "loops", "fingerprints", "banknotes"}
     pdf = files.read(report.pdf)
     text = "".join(pdf_text(pdf).split())
     for one in held:
