@@ -34,7 +34,7 @@ def measured(figures: Mapping[str, Any], key: str) -> str:
     if not figure or "interval" not in figure:
         return _("not measured")
     words = {"share": percent(figure["value"]), "interval": interval(*figure["interval"])}
-    return _("%(share)s (%(count)d of %(of)d; 95%% interval %(interval)s)") % (figure | words)
+    return _("%(share)s (%(count)d of %(of)d; 95%% interval %(interval)s)") % {**figure, **words}
 
 
 def reliability(figures: Mapping[str, Any]) -> str:
