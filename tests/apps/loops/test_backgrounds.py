@@ -6,6 +6,7 @@ from apps.documents import files
 from apps.loops.models import Background
 from apps.loops.services import backgrounds, measuring, ratios, sets
 from apps.writers.services.intake import withdraw
+from apps.writers.services.ready_cut import add_crops
 from intaglio import loops
 from intaglio.errors import BadInput
 from tests.apps.loops import invented
@@ -27,8 +28,18 @@ def test_a_background_is_frozen_and_a_change_is_a_new_version(world, collection)
         world.outsider, collection.case, invented.crops(20), enrolled=True, disguise_suspected=True
     )
     invented.writer(world.outsider, collection.case, invented.crops(21), enrolled=True, dpi=None)
+    add_crops(
+        world.outsider,
+        collection.writers[2],
+        files=invented.crops(22, 1),
+        character="o",
+        dpi=400,
+        disguise_suspected=True,
+    )
     second = api(world.examiner).post("/api/backgrounds/build/", {"name": "Volunteers"}).json()
-    assert (second["version"], second["writer_count"], second["loop_count"]) == (2, 9, 44)
+    invented.weigh()
+    second = Background.objects.get(pk=second["id"])
+    assert (second.version, second.writer_count, second.loop_count) == (2, 9, 44)
     assert files.read(Background.objects.get(version=1).file) == frozen
     # The crops stay in the writers' own case.
     assert set(Analysis.objects.filter(method="loops.measure").values_list("case", flat=True)) == {

@@ -75,6 +75,8 @@ def test_uploaded_crops_go_straight_to_a_ratio(world, background):
         weigh()
         answers.append(LikelihoodRatio.objects.get(pk=made["id"]))
     assert answers[0].log10_lr > 0.3 > -0.3 > answers[1].log10_lr
+    for ratio, misled in zip(answers, ("different writers gave this", "one writer gave this"), strict=True):
+        assert misled in pages(world.examiner).get(ratio.get_absolute_url()).text
     assert "support for the same writer" in pages(world.examiner).get(world.case.get_absolute_url()).text
 
 
@@ -271,6 +273,9 @@ def test_an_enrolled_writer_of_another_case_needs_a_reason_and_stays_a_code(worl
     finding = kind_of(analysis.method).present(finished(LikelihoodRatio.objects.latest("pk")))
     assert "database search" not in finding.conclusion
     assert any("a suspect before it" in limit for limit in finding.limits)
+    writers.withdraw(world.outsider, known)
+    with pytest.raises(BadInput, match="left the reference collection"):
+        ratios.again(world.examiner, ratio)
 
 
 def test_erasing_a_writer_retires_what_holds_them_and_old_findings_still_show(

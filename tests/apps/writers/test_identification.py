@@ -50,6 +50,10 @@ def test_the_true_writer_comes_first_and_shows_only_by_code(world, questioned, e
     assert body(client.get(f"/api{url}nearest-samples/1/")).count(b"<image") == 16
     assert client.get(f"/api{url}picture/scores/").status_code == 200
     assert client.get(enrolled[2].samples.first().picture_url).status_code == 404
+    first = client.get(f"/api{url}ranked-writers/").json()["candidates"][0]
+    assert len(first["for"]) > len(first["against"])
+    intake.withdraw(world.outsider, enrolled[2])
+    assert body(client.get(f"/api{url}nearest-samples/1/")).count(b"<image") == 8
 
 
 def test_a_search_needs_a_reason_and_writers_that_may_be_searched(world, questioned, enrolled):
@@ -194,6 +198,7 @@ def test_a_chart_of_another_cases_writer_needs_a_reason_and_shows_characters_onl
         f"/api/writers/{questioned.pk}/compare/", {"code": known.code, "reason": "Lead"}
     ).json()
     assert Entry.objects.filter(act="consulted", case_id=known.case_id).exists()
+    assert offers_in(world.case) == []
 
     url = f"/api/comparison-charts/{chart['id']}"
     rows = client.get(f"{url}/rows/").json()["rows"]
