@@ -88,7 +88,7 @@ def checklist(forgeries: Forgeries) -> dict[str, Any] | None:
     in_use = [one for one in kept["alternatives"] if set(one) <= set(by_id)]
     detection = kept["detection"] and {
         **kept["detection"],
-        **{name: round(100 * kept["detection"][name]) for name in ("rate", "low", "high")},
+        **{name: _percent(kept["detection"][name]) for name in ("rate", "low", "high")},
     }
     return {
         **kept,
@@ -160,8 +160,12 @@ def advisory(user: User, model: DocumentModel) -> dict[str, Any]:
     return {**groups, **limits, "documents": len(forgeries), "on": today, "unit": user.unit}
 
 
-def _percent(some: int, total: int) -> int | None:
-    return round(100 * int(some) / int(total)) if total else None
+def _percent(some: float, total: int = 1) -> int | None:
+    """Only none reads 0, and only all reads 100."""
+    if not total:
+        return None
+    rounded = round(100 * float(some) / total)
+    return rounded if some in (0, total) else min(max(rounded, 1), 99)
 
 
 def _name(month: int, length: int) -> str:

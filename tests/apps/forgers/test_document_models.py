@@ -52,6 +52,12 @@ def test_one_form_makes_a_model_that_an_officer_can_use_or_makes_nothing(world):
     assert model.specimens.get().side == "back"
 
 
+def test_only_all_forgeries_read_as_all_and_only_none_as_none(world):
+    model, _ = load(world.examiner, "t.csv", table(["0011"] * 300 + ["0101"]))
+    accuracy = get(world.examiner, f"document-models/{model.pk}/statistics")["accuracy"]
+    assert [row["percent"] for row in accuracy] == [100, 99, 1, 0]
+
+
 def test_old_signatures_survive_added_moved_and_retired_checks(world, model):
     seize(world.officer, model, ONE)
     seizure = seize(world.officer, model, ONE)

@@ -136,6 +136,13 @@ def test_a_match_in_a_closed_door_case_says_whom_to_call_and_tells_its_owner(wor
     assert "seen again" in news
 
 
+def test_a_match_is_no_news_to_the_owner_of_a_closed_case(world, model):
+    seize(world.officer, model, ONE, case=world.case.pk)
+    Case.objects.filter(pk=world.case.pk).update(state="closed")
+    assert seize(world.outsider, model, ONE).signature.series
+    assert not world.officer.notifications.filter(text__contains="match").exists()
+
+
 def test_every_check_is_asked_until_enough_forgeries_are_on_record(world):
     model, _ = load(world.examiner, "few.csv", table(["110"] * 19))
     work()

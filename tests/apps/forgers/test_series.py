@@ -11,7 +11,7 @@ from apps.analyses.findings import offers_in
 from apps.analyses.models import Analysis
 from apps.audit.models import Entry
 from apps.forgers.models import Series, Signature
-from apps.forgers.services import forgeries
+from apps.forgers.services import answers, forgeries
 from apps.forgers.showing import interviews
 from apps.oversight import disclosing, integrity, ledger
 from config.cli import main
@@ -176,6 +176,26 @@ def test_a_link_goes_into_a_report_with_the_signatures_side_by_side(world, model
     assert math.log10(product) == pytest.approx(
         answer(world.examiner, seizure)["links"][0]["log10_weight"], abs=0.02
     )
+
+
+def test_a_weighed_link_is_the_laboratorys_and_counts_whoever_confirmed_it_among_its_makers(world, model):
+    seizure = seize(world.officer, model, ONE, case=world.case.pk)
+    weighing = f"/analyses/{post(world.examiner, f'seizures/{seizure.pk}/weigh-link')['id']}/"
+    work()
+    Series.objects.update(confirmed_by=world.colleague)
+    [offer] = offers_in(world.case)
+    assert offer.contributors == {world.officer.pk, world.examiner.pk, world.colleague.pk}
+    assert "rough one" in " ".join(offer.build().limits)
+    shown = [pages(user).get(seizure.get_absolute_url()).text for user in (world.examiner, world.officer)]
+    assert [weighing in page for page in shown] == [True, False]
+
+
+def test_a_links_strength_changes_at_the_stated_ratios():
+    ratios = (1.9, 2.1, 9.9, 10.1, 99, 101, 999, 1001, 1e9)
+    assert [answers.strength(math.log10(ratio)) for ratio in ratios] == [
+        "no support",
+        *(words for words in ("weak", "moderate", "moderately strong", "strong") for _ in range(2)),
+    ]
 
 
 def test_a_link_is_not_weighed_for_a_report_before_the_rates_are_learned(world, model):
