@@ -6,9 +6,15 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
+from apps.analyses import services as analyses
+from apps.cases import access
 from apps.cases import services as cases
+from apps.cases.models import Standing
+from apps.documents import files
 from apps.documents.services import add_picture
 from apps.oversight import disclosing
+from apps.reports import redacting
+from apps.reports.models import Report
 from config.cli import main
 from tests.world import SECRET, api, body, pages, picture
 
@@ -48,9 +54,10 @@ def member(members, start):
 
 
 def test_a_bundle_holds_the_case_and_verifies_without_the_database(full, verify, django_assert_num_queries):
-    cases.add_person(
-        full.outsider, cases.open_case(full.outsider, title="Stranger"), name="Stranger", category="victim"
-    )
+    other = cases.open_case(full.outsider, title="Stranger")
+    cases.add_person(full.outsider, other, name="Stranger", category="victim")
+    for unrelated in (other, full.unit):
+        analyses.start(full.outsider, "trial.mean", unrelated, title="Stranger", inputs={})
     members = disclose(full)
     assert members[f"originals/exhibit-1/{full.document.pk}-_1_1 {SECRET}.png"] == picture().read()
     assert members[f"reports/{full.report.number}.pdf"].startswith(b"%PDF")
@@ -91,6 +98,28 @@ def test_a_report_that_rests_on_a_withheld_analysis_does_not_verify_in_full(full
         disclose(full, withheld=[f"analyses.analysis:{full.analysis.pk}"], withheld_because="Secret")
     )
     assert (checked.exit_code, "the report rests on it" in checked.output) == (3, True)
+
+
+def test_an_examiner_who_may_only_read_the_case_cannot_ask_for_a_disclosure(world):
+    access.admit(world.supervisor, world.case, world.colleague, Standing.READER)
+    report = Report(case=world.case)
+    assert [disclosing.may_request(one, report) for one in (world.examiner, world.colleague)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("content", "media_type", "pixels_from", "goes"),
+    [
+        (b"png", "image/png", [], True),
+        (b"<svg><image/></svg>", "image/svg+xml", [], True),
+        (b"<svg><path/></svg>", "image/svg+xml", [], False),
+        (b"png", "image/png", ["another file"], False),
+    ],
+)
+def test_pixels_of_unstated_origin_go_with_any_withheld_file(world, content, media_type, pixels_from, goes):
+    stored = files.store(content, media_type)
+    block = {"kind": "picture", "sha256": stored.pk, "media_type": media_type, "pixels_from": pixels_from}
+    report = Report(printed={"findings": [{"blocks": [block]}]})
+    assert bool(redacting.pictures_showing(report, {"withheld file"})) == goes
 
 
 def test_withholding_needs_a_reason(full):

@@ -41,6 +41,7 @@ def test_bytes_that_no_row_has_pointed_at_for_a_day_are_destroyed(world, setting
     refused, broken = files.store(b"refused", "text/plain"), broken_off()
     files.keep_derived(refused.sha256, "preview", b"pixels")
     sweep()
+    assert StoredFile.objects.get(unused_since=None) == used
     sweep_after(23)
     assert is_there(used, refused, broken) == [True, True, True]
     sweep_after(1)
