@@ -17,7 +17,6 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import DatabaseError, connection
-from django.db.migrations import Migration, RunPython, RunSQL
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
@@ -69,6 +68,7 @@ def check_store_is_ours() -> None:
 
 
 def bring_up_to_date() -> None:
+    from apps.oversight import tables
     from apps.oversight.erasing import erase_again
 
     executor = MigrationExecutor(connection)
@@ -80,27 +80,12 @@ def bring_up_to_date() -> None:
         )
     if plan := executor.migration_plan(executor.loader.graph.leaf_nodes()):
         if not applied:
-            _create_tables(executor, [migration for migration, _ in plan])
+            tables.create(executor, [(step.app_label, step.name) for step, _ in plan])
         elif connection.vendor == "sqlite":
             click.echo(f"Upgrading. The database as it was is kept in {_copy_database()}", err=True)
         call_command("migrate", verbosity=0, skip_checks=True)
     check_store_is_ours()
     erase_again()  # In case someone put an older copy of the database back.
-
-
-def _create_tables(executor: MigrationExecutor, migrations: list[Migration]) -> None:
-    """Make an empty database as the last migration leaves it. Going through each step takes five times as long."""
-    state = executor.loader.project_state()
-    executor.recorder.ensure_schema()
-    with connection.schema_editor() as editor:
-        for model in state.apps.get_models():
-            if model._meta.can_migrate(connection):
-                editor.create_model(model)
-        for migration in migrations:
-            for step in migration.operations:
-                if isinstance(step, RunPython | RunSQL):  # Such as the triggers that keep records unchanged.
-                    step.database_forwards(migration.app_label, editor, state, state)
-            executor.recorder.record_applied(migration.app_label, migration.name)
 
 
 def _copy_database() -> Path:

@@ -159,10 +159,12 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], progress: Progress
     restored_apps = {app for app, _ in migrations}
     if any(name not in migrations for name in executor.loader.applied_migrations if name[0] in restored_apps):
         raise BadInput("This database has newer tables than the backup. Restore into an empty one.")
-    plan = executor.migration_plan(graph.leaf_nodes())
-    executor.migrate(
-        migrations, plan=[step for step in plan if (step[0].app_label, step[0].name) in migrations]
-    )
+    steps = {(step[0].app_label, step[0].name): step for step in executor.migration_plan(graph.leaf_nodes())}
+    plan = {name: step for name, step in steps.items() if name in migrations}
+    if executor.loader.applied_migrations:
+        executor.migrate(migrations, plan=list(plan.values()))
+    else:
+        tables.create(executor, list(plan))
 
     originals = [name for name in archive.namelist() if name.startswith("originals/")]
     for index, name in enumerate(originals):

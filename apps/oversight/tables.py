@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from django.db import connection
+from django.db.migrations import RunPython, RunSQL
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import AutoField, Model
 
@@ -32,6 +33,21 @@ def one_moment() -> Iterator[None]:
 def applied_migrations() -> list[Migration]:
     loader = MigrationExecutor(connection).loader
     return sorted(name for name in loader.applied_migrations if name in loader.graph.nodes)
+
+
+def create(executor: MigrationExecutor, migrations: list[Migration]) -> None:
+    """Make an empty database as these migrations, in order, leave it. Going through each takes five times as long."""
+    state = executor.loader.project_state(migrations)
+    executor.recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in state.apps.get_models():
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+        for app, name in migrations:
+            for step in executor.loader.get_migration(app, name).operations:
+                if isinstance(step, RunPython | RunSQL):  # Such as the triggers that keep records unchanged.
+                    step.database_forwards(app, editor, state, state)
+            executor.recorder.record_applied(app, name)
 
 
 def models_at(migrations: list[Migration]) -> list[type[Model]]:
