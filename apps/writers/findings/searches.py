@@ -54,8 +54,9 @@ def identification(analysis: Analysis) -> Finding:
     ]
     caption = _("A score only orders this list. It is no probability, and no measure of the evidence.")
     plot = partial(_scores, candidates[:PLOTTED], standing)
+    lead = Picture("scores", caption, plot, heading=_("How far the first leads"))
     blocks: list[Block] = [
-        Picture("scores", caption, plot, heading=_("How far the first leads")),
+        *([lead] if result["known_writers"] > 1 else []),
         Text(standing["reason"], _("Does the first stand out?")),
         *_error_rates(standing["rates"]),
         Table(
