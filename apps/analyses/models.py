@@ -37,7 +37,7 @@ class Analysis(LaboratoryContent):
     parameters = models.JSONField(default=dict)
     reason = models.TextField(_("reason"), blank=True)
     repeats = models.ForeignKey(
-        "self", models.SET_NULL, null=True, related_name="+", verbose_name=_("repeats")
+        "self", models.SET_NULL, null=True, db_index=False, related_name="+", verbose_name=_("repeats")
     )
     requested_by = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", verbose_name=_("started by")
@@ -61,6 +61,8 @@ class Analysis(LaboratoryContent):
         indexes = [
             models.Index(fields=["subject_type", "subject_id"]),
             models.Index(fields=["state", "lease_until"]),
+            # With the nulls in it, SQLite would walk this index through nearly every analysis.
+            models.Index(fields=["repeats"], condition=Q(repeats__isnull=False), name="repeated_analyses"),
         ]
         constraints = [
             models.CheckConstraint(

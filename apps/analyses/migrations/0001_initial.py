@@ -40,7 +40,7 @@ class Migration(migrations.Migration):
                 ('result', models.JSONField(null=True)),
                 ('failure', models.TextField(blank=True, verbose_name='why it failed')),
                 ('case', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='analyses', to='cases.case', verbose_name='case')),
-                ('repeats', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='analyses.analysis', verbose_name='repeats')),
+                ('repeats', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='analyses.analysis', verbose_name='repeats')),
                 ('requested_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='started by')),
             ],
             options={
@@ -68,6 +68,10 @@ class Migration(migrations.Migration):
             options={
                 'constraints': [models.UniqueConstraint(fields=('name', 'queue'), name='one_heartbeat_a_queue')],
             },
+        ),
+        migrations.AddIndex(
+            model_name='analysis',
+            index=models.Index(condition=models.Q(('repeats__isnull', False)), fields=['repeats'], name='repeated_analyses'),
         ),
         migrations.AddIndex(
             model_name='analysis',

@@ -146,7 +146,7 @@ def validate(user: User | None, background: Background, **choices: Any) -> Analy
 
 def standard_validations(background_id: int) -> QuerySet[Analysis]:
     """Those with default settings, of which the first starts by itself."""
-    return Analysis.of(Background(pk=background_id)).filter(measuring.NO_REPEAT, parameters={}).order_by("pk")
+    return Analysis.of(Background(pk=background_id)).filter(repeats=None, parameters={}).order_by("pk")
 
 
 def retire(user: User, background: Background, *, reason: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -19,8 +19,6 @@ from intaglio.loops.limits import HARMONICS
 
 LETTERS = tuple("abdegopq")
 CROPS_AT_ONCE = 200
-NO_REPEAT = ~Q(repeats__isnull=False)
-"""Asked for `repeats=None`, SQLite walks that column's index through nearly every analysis."""
 
 
 def measure(
@@ -67,7 +65,7 @@ def unmeasured(loop_set: LoopSet) -> QuerySet[Sample]:
 
 def under_way(set_ids: Iterable[int | None]) -> Analysis | None:
     pending = Analysis.objects.filter(
-        NO_REPEAT,
+        repeats=None,
         subject_type=LoopSet._meta.label_lower,
         subject_id__in=set_ids,
         state__in=(Analysis.State.QUEUED, Analysis.State.RUNNING),
