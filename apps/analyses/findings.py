@@ -60,6 +60,8 @@ class Finding:
     """How it was reached, with the method's source and its validation figures."""
     limits: Sequence[str] = ()
     inconclusive: bool = False
+    adverse: bool = False
+    """Something was found forged or altered, which a page must not show in the colour of good news."""
 
     def pictures(self) -> dict[str, Picture]:
         return {block.name: block for block in self.blocks if isinstance(block, Picture)}

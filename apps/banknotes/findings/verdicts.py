@@ -60,6 +60,7 @@ def present(analysis: Analysis) -> Finding:
         method=_method(reference, found),
         limits=limits,
         inconclusive=found["counts"]["inconclusive"] == len(notes),
+        adverse=found["counts"]["forged"] > 0,
     )
 
 

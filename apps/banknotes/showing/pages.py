@@ -90,4 +90,5 @@ def _reasons(verdict: BanknoteVerdict) -> Finding:
         blocks=list(explain(verdict.reference, verdict.explanation, verdict.note.serial, reference_map)),
         method=_("The analysis that gave this verdict states its method, error rates and limits."),
         inconclusive=verdict.state == BanknoteVerdict.State.INCONCLUSIVE,
+        adverse=verdict.state == BanknoteVerdict.State.FORGED,
     )

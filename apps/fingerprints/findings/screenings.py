@@ -22,6 +22,7 @@ def present_screening(analysis: Analysis) -> Finding:
         method=wording.method(screened.card),
         limits=wording.limits(screened.card),
         inconclusive=not screened.answered,
+        adverse=bool(screened.altered),
     )
 
 

@@ -39,6 +39,7 @@ def test_typed_note_gets_its_verdict_place_neighbours_and_reasons_into_the_repor
     work()
     shown = finding(client, judged)
     assert shown["finding"]["conclusion"].startswith(f"Note 1 of {world.case.number}/2: forged.")
+    assert shown["finding"]["adverse"]
     blocks = {block["heading"]: block for block in shown["finding"]["blocks"]}
     assert [row[1] for row in blocks["Nearest reference notes"]["rows"]] == ["Forged (inkjet)"] * 5
     assert "width is 10, which is above" in blocks["The decision tree's reasons"]["text"]
