@@ -4,15 +4,20 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: run test check-data lint install
+.PHONY: run test test-sqlite test-postgresql check-data lint install
 
 run: install
 	$(BIN)/intaglio serve --demo --data demo-data --port $(PORT)
 
-# Everything on SQLite, then the database tests again on PostgreSQL and Redis.
-test: install
+test:
+	$(MAKE) --jobs 2 --keep-going test-sqlite test-postgresql
+
+test-sqlite: install
 	$(PYTEST) -m "not data"
-	$(BIN)/python -m tests.servers $(PYTEST) -m "not data" tests/apps tests/access
+
+# The database tests again. They take the time that the others spend waiting for browser and servers.
+test-postgresql: install
+	nice $(BIN)/python -m tests.servers $(PYTEST) --quiet -m "not data" tests/apps tests/access
 
 check-data: install
 	$(if $(DATA),,$(error Name the folder of reference data: make check-data DATA=<folder>))

@@ -11,7 +11,6 @@ Times are CPU seconds of web request and worker together, in one process. The wa
 import itertools
 import os
 import resource
-import shutil
 import statistics
 import tempfile
 import time
@@ -250,7 +249,7 @@ def cutting(data: Path) -> None:
     """A character is clicked where a proposed shape spans it and no more; else a rectangle is dragged."""
     from playwright.sync_api import expect, sync_playwright
 
-    from tests.browser.driving import open_page, sign_in
+    from tests.browser.driving import chromium, open_page, sign_in
     from tests.browser.workbench import add_handwriting
     from tests.installation import serving
 
@@ -260,7 +259,7 @@ def cutting(data: Path) -> None:
         serving(Path(folder) / "demonstration", "--demo") as server,
         sync_playwright() as playwright,
     ):
-        browser, errors = playwright.chromium.launch(executable_path=shutil.which("chromium")), []
+        browser, errors = playwright.chromium.launch(executable_path=chromium()), []
         window = sign_in(open_page(browser, server.url, errors), server.account("examiner"))
         bench = add_handwriting(window, "London Letter", (data / PAGE).read_bytes())
         boxes = [(*np.min(one, axis=0), *np.max(one, axis=0)) for one in bench.get("shapes")["outlines"]]

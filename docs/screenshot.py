@@ -5,7 +5,6 @@ It needs Chromium. A picture that cannot be taken is named, and the others go on
 
 import io
 import re
-import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +13,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import Error, sync_playwright
 
-from tests.browser.driving import open_page, sign_in
+from tests.browser.driving import chromium, open_page, sign_in
 from tests.installation import Caller, serving, until
 
 FOLDER = Path(__file__).with_name("pictures")
@@ -143,7 +142,7 @@ def take(installation, names):
     FOLDER.mkdir(exist_ok=True)
     failed = []
     with sync_playwright() as playwright:
-        visit = Visit(playwright.chromium.launch(executable_path=shutil.which("chromium")), installation)
+        visit = Visit(playwright.chromium.launch(executable_path=chromium()), installation)
         until(
             lambda: not any(visit.api.get("analyses", state=at)["results"] for at in ("queued", "running")),
             "the demonstration's analyses",

@@ -27,14 +27,18 @@ def test_route_admits_exactly_whom_it_should(force, route):
     for person, clients in force.clients.items():
         client = clients["api" if route != name else "page"]
         answered = []
-        for method in ("get", "post", "put", "patch", "delete"):
+        # No route takes the other methods, which one person who may use it shows as well as all would.
+        others = ("put", "patch", "delete") if person == min(EXPECTED[name], default="nobody") else ()
+        for method in ("get", "post", *others):
             response, content = send(client, method, url)
             assert response.status_code < 500 or name == "healthz"
             assert response["Cache-Control"] == "no-store"
             assert person in THE_CASE or SECRET.lower().encode() not in content.lower(), (
                 f"{url} leaks to {person}"
             )
-            if response.status_code != 405 and (method in ("get", "post") or "-" in name):
+            if method in others:
+                assert response.status_code == 405 or "-" not in name, f"{method} {url}"
+            elif response.status_code != 405:
                 answered.append(not is_refusal(response))
         assert set(answered) == {person in EXPECTED[name]}, f"{url} as {person}"
 

@@ -1,20 +1,17 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import open_page, sign_in
+from tests.browser.driving import chromium, open_page, sign_in
 
 expect.set_options(timeout=120_000)  # A first analysis may have a kernel to compile.
 
 
 @pytest.fixture(scope="package")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
+    if not chromium():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium(), args=["--disable-gpu"])
 
 
 @pytest.fixture

@@ -114,3 +114,14 @@ def test_signing_in_while_redis_is_away_is_told_to_come_back(world, settings):
         }
         answer = client.post(reverse("account_login"), {"login": "officer", "password": "wrong"})
     assert (answer.status_code, "Try again shortly" in answer.text) == (503, True)
+
+
+def test_a_fact_that_is_a_hidden_row_is_left_out(world):
+    """Someone who joined a case by its reference sees their exhibit, and not whom it was later said to be from."""
+    world.case.memberships.create(user=world.colleague, standing="contributor")
+    person = services.add_person(world.officer, world.case, name="Hidden Holder", category="suspect")
+    type(world.exhibit).objects.update(added_by=world.colleague, person=person)
+    url = world.exhibit.get_absolute_url()
+    assert "Hidden Holder" in pages(world.officer).get(url).text
+    shown = pages(world.colleague).get(url)
+    assert (shown.status_code, "Hidden Holder" in shown.text) == (200, False)
