@@ -17,6 +17,9 @@ from django.utils.translation import gettext as _
 from apps.documents.models import StoredFile
 from intaglio.errors import BadInput
 
+UNFINISHED = "unfinished"
+"""Holds an empty note, named by hash, from before new bytes are written until their row is committed."""
+
 
 def store(content: "bytes | File[Any]", media_type: str) -> StoredFile:
     return store_all([(content, media_type)])[0]
@@ -33,6 +36,12 @@ def store_all(contents: Iterable[tuple["bytes | File[Any]", str]]) -> list[Store
     # Bytes are destroyed only under their row's lock: either that is over by now, or it will find the row renewed.
     for file, upload in written:
         _save_if_missing(file, upload)
+
+    def finish() -> None:
+        for file in distinct:
+            default_storage.delete(f"{UNFINISHED}/{file}")
+
+    transaction.on_commit(finish, robust=True)
     return [file for file, _upload in written]
 
 
@@ -48,6 +57,7 @@ def _write(content: "bytes | File[Any]", media_type: str) -> tuple[StoredFile, "
 
 def _save_if_missing(file: StoredFile, content: "File[Any]") -> None:
     if not default_storage.exists(file.path):
+        default_storage.save(f"{UNFINISHED}/{file}", ContentFile(b""))
         default_storage.save(file.path, content)
 
 
@@ -88,6 +98,7 @@ def destroy_if_erased(sha256: str) -> None:
 def destroy_bytes(file: StoredFile) -> None:
     """Call it while holding the row's lock."""
     default_storage.delete(file.path)
+    default_storage.delete(f"{UNFINISHED}/{file}")
     erase_derived(file.sha256)
 
 
@@ -101,6 +112,11 @@ def is_used() -> Q:
     """A filter on stored files: some row points at it."""
     uses = (Exists(model._base_manager.filter(**{field: OuterRef("pk")})) for model, field in pointers())
     return Q(*uses, _connector=Q.OR)
+
+
+def is_wanted(file: StoredFile) -> bool:
+    """Whether its bytes must be there: not if it has been erased or swept, or waits for the sweep."""
+    return StoredFile.objects.filter(Q(unused_since=None) | is_used(), pk=file.pk, erased_at=None).exists()
 
 
 def derived(source: str, name: str, make: Callable[[], bytes]) -> bytes:

@@ -33,7 +33,7 @@ class DurableStorage(FileSystemStorage):
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
         handle, partial = tempfile.mkstemp(dir=self._partial_folder())
-        durable = not name.startswith("derived/")  # What is derived can be made again.
+        durable = not name.startswith(("derived/", "unfinished/"))  # Losing these loses no evidence.
         try:
             with os.fdopen(handle, "wb") as stream:
                 stream.writelines(content.chunks())

@@ -20,6 +20,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from apps.audit.trail import record
+from apps.documents import files
 from apps.documents.models import StoredFile
 from apps.oversight import ledger, tables
 from apps.oversight.erasing import erase_again
@@ -104,8 +105,7 @@ def _copy_file(archive: zipfile.ZipFile, file: StoredFile) -> str | None:
         stream = default_storage.open(file.path)
     except FileNotFoundError:
         # One that was erased since the database was read is no fault: a restore finds that in the ledger.
-        is_missed = StoredFile.objects.filter(pk=file.pk, erased_at=None).exists()
-        return f"File {file} is missing." if is_missed else None
+        return f"File {file} is missing." if files.is_wanted(file) else None
     digest = hashlib.sha256()
     with stream, archive.open(zipfile.ZipInfo(file.path), "w", force_zip64=True) as member:
         for chunk in stream.chunks():

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from django.core.files.storage import default_storage
 
 from apps.audit.models import Entry
+from apps.documents import files
 from apps.documents.models import StoredFile
 from apps.oversight.ledger import Head, is_in_trail, kept_head
 from apps.oversight.models import Erasure
@@ -37,7 +38,7 @@ def _file_faults(progress: Progress) -> Iterator[str]:
                 for chunk in stream.chunks():
                     digest.update(chunk)
         except FileNotFoundError:
-            if StoredFile.objects.filter(pk=file.pk, erased_at=None).exists():
+            if files.is_wanted(file):
                 yield f"File {file} is missing."
             continue
         if file.erased_at:

@@ -2,17 +2,14 @@
 
 import re
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Max
 from django.utils import timezone
 
-from apps.audit.models import Entry
 from apps.audit.trail import record
 from apps.documents import files
 from apps.documents.models import StoredFile
@@ -37,7 +34,7 @@ def sweep() -> None:
     if head is None or not ledger.is_in_trail(head):
         return  # This database is older than the store, or another's: it cannot say what is unused.
     now, stored = timezone.now(), StoredFile.objects.filter(erased_at=None)
-    _adopt_strays(now)
+    _adopt_strays(now - KEPT_UNUSED)
     stored.exclude(unused_since=None).filter(files.is_used()).update(unused_since=None)
     unused = stored.exclude(files.is_used())
     for batch in in_batches(list(unused.filter(unused_since=None).values_list("pk", flat=True))):
@@ -46,31 +43,27 @@ def sweep() -> None:
     for sha256 in list(due.values_list("pk", flat=True)):
         with transaction.atomic():
             for file in due.select_for_update().filter(pk=sha256):
-                files.destroy_bytes(file)
-                file.delete()
+                file.delete()  # First, since it fails if a row has come to point at the file meanwhile.
+                files.destroy_bytes(StoredFile(sha256))
                 record(None, "destroyed an unused file", sha256=sha256)
 
 
-def _adopt_strays(now: datetime) -> None:
-    """Give a row to bytes whose transaction was rolled back, so that they are swept under the same lock.
+def _adopt_strays(due: datetime) -> None:
+    """Give a row to bytes whose upload never committed, so that they are swept under the same lock.
 
-    Those from before a restore are left: they may be evidence that the backup is too old to know of.
+    Only its note shows that. Other bytes without a row may be evidence that this database is too old to know of.
     """
-    restored = Entry.objects.filter(act="restored").aggregate(at=Max("at"))["at"]
-    for batch in in_batches(_hashes_in_store()):
-        known = dict(StoredFile.objects.filter(pk__in=batch).values_list("pk", "erased_at"))
-        for sha256 in batch:
-            stray = StoredFile(sha256, size=0, unused_since=now)
-            if known.get(sha256):
-                files.destroy_if_erased(sha256)
-            elif sha256 not in known and (
-                restored is None or default_storage.get_modified_time(stray.path) > restored
-            ):
-                StoredFile.objects.bulk_create([stray], ignore_conflicts=True)
+    for sha256 in _unfinished_before(due):
+        StoredFile.objects.bulk_create([StoredFile(sha256, size=0, unused_since=due)], ignore_conflicts=True)
+        files.destroy_if_erased(sha256)
+        default_storage.delete(f"{files.UNFINISHED}/{sha256}")
 
 
-def _hashes_in_store() -> Iterator[str]:
+def _unfinished_before(due: datetime) -> list[str]:
+    found = []
     with suppress(FileNotFoundError):
-        for folder in default_storage.listdir("originals")[0]:
-            names = default_storage.listdir(f"originals/{folder}")[1]
-            yield from (name for name in names if re.fullmatch("[0-9a-f]{64}", name))
+        for name in default_storage.listdir(files.UNFINISHED)[1]:
+            with suppress(OSError):  # Most uploads end while this looks.
+                if default_storage.get_modified_time(f"{files.UNFINISHED}/{name}") <= due:
+                    found.append(name)
+    return [name for name in found if re.fullmatch("[0-9a-f]{64}", name)]

@@ -64,10 +64,10 @@ def test_erasure_destroys_prints_and_maps_and_keeps_the_model_and_its_figures(
     asked = send(f"cases/{world.case.pk}/request-erasure", world.officer, ground="ordered")
     with django_capture_on_commit_callbacks(execute=True):
         send(f"erasures/{asked['id']}/approve", world.supervisor, case_number=world.case.number)
-    left = [
+    left = {
         path.name for path in settings.MEDIA_ROOT.rglob("*") if path.is_file() and "ledger" not in path.parts
-    ]
-    assert left == [model.snapshot_id]
+    }
+    assert left == {model.snapshot_id}
     assert snapshot_of(StoredFile.objects.get(erased_at=None))["onnx"].tobytes() == shipped_model().onnx
     assert (Fingerprint.objects.count(), PrintValidation.objects.count()) == (0, 1)
     assert "Station 4" in pages(world.examiner).get(model.get_absolute_url()).text
