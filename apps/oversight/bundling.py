@@ -1,5 +1,6 @@
 """Writing a disclosure's bundle."""
 
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import IO, Any
 
@@ -28,7 +29,8 @@ from intaglio import chain
 from intaglio.disclosure.bundle import TERMS, TRAIL, BundleWriter, analysis_path, safe_name, snapshot_path
 
 
-def write_bundle(disclosure: Disclosure, stream: IO[bytes]) -> None:
+def write_bundle(disclosure: Disclosure, stream: IO[bytes], go_on: Callable[[], None]) -> None:
+    """`go_on` is called between files, and raises to stop the work."""
     bundle, pixels = BundleWriter(stream), pixels_of(disclosure)
     withheld = {*disclosure.withheld, *map(key_of, pixels.twins)}
     bundle.add_json("records/case.json", serialize(disclosure.case))
@@ -50,11 +52,13 @@ def write_bundle(disclosure: Disclosure, stream: IO[bytes]) -> None:
     documents = [document for document in documents_of(disclosure) if key_of(document) not in withheld]
     bundle.add_json("records/files.json", [serialize(document) for document in documents])
     for document in documents:
+        go_on()
         path = f"originals/exhibit-{document.exhibit.position}/{document.pk}-{safe_name(document.name)}"
         _add_file(bundle, path, document.file)
 
     terms: dict[str, str] = {}
     for analysis in analyses_of(disclosure).iterator(1):
+        go_on()
         if key_of(analysis) in withheld:
             continue
         bundle.add_json(analysis_path(analysis.pk), serialize(analysis))

@@ -1,11 +1,13 @@
 """A disclosure is requested, approved by a supervisor, and put together by a worker."""
 
+import logging
 import tempfile
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
 from django.core.files import File
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -24,6 +26,7 @@ from intaglio.errors import BadInput
 
 NUDGE_AGAIN = timedelta(minutes=2)
 State = Disclosure.State
+log = logging.getLogger(__name__)
 
 
 def may_request(user: User, report: Report) -> bool:
@@ -67,17 +70,41 @@ def refuse(user: User, disclosure: Disclosure) -> None:
     record(user, "refused", disclosure)
 
 
+@audited()
+def cancel(user: User, disclosure: Disclosure) -> None:
+    """Take the approval back, so that it can be decided anew."""
+    queued = Disclosure.objects.filter(pk=disclosure.pk, state=State.QUEUED)
+    if not queued.update(state=State.WAITING, decided_by=None, decided_at=None):
+        raise BadInput(_("This bundle is not being put together."))
+    disclosure.refresh_from_db()
+    record(user, "cancelled", disclosure)
+
+
 def build(disclosure_id: int) -> None:
-    """Safe to run twice: only the first bundle is kept."""
-    queued = Disclosure.objects.filter(pk=disclosure_id, state=State.QUEUED)
-    disclosure = queued.first()
+    """Safe to run twice: only the first bundle is kept, and only under the approval that it was begun for."""
+    disclosure = Disclosure.objects.filter(pk=disclosure_id, state=State.QUEUED).first()
     if disclosure is None:
         return
+    queued = Disclosure.objects.filter(pk=disclosure_id, state=State.QUEUED, decided_at=disclosure.decided_at)
+
+    def go_on() -> None:
+        if not queued.exists():
+            raise queue.ClaimLost
+
     with tempfile.TemporaryFile() as stream:
         try:
-            write_bundle(disclosure, stream)
+            write_bundle(disclosure, stream, go_on)
+        except queue.ClaimLost:
+            return
         except BadInput as error:
             queued.update(state=State.FAILED, failure=str(error))
+            return
+        except (OperationalError, InterfaceError, OSError):
+            raise  # It is tried again until the outage ends.
+        except Exception:
+            log.exception("Disclosure %d failed", disclosure_id)
+            failure = _("A fault in Intaglio stopped it. An administrator can find it in the log.")
+            queued.update(state=State.FAILED, failure=failure)
             return
         stream.flush()
         bundle = files.store(File(stream), "application/zip")
@@ -85,10 +112,8 @@ def build(disclosure_id: int) -> None:
         if queued.update(state=State.DONE, bundle=bundle):
             notify([disclosure.requested_by], _("%(what)s is ready.") % {"what": disclosure}, disclosure)
             record(None, "put together", disclosure, sha256=bundle.sha256)
-        elif not Disclosure.objects.filter(
-            bundle=bundle
-        ).exists():  # The case may have been erased meanwhile.
-            files.erase(bundle)
+        elif not Disclosure.objects.filter(bundle=bundle).exists():
+            files.erase(bundle)  # It was cancelled meanwhile, or its case erased.
 
 
 def nudge_overdue() -> None:

@@ -47,3 +47,5 @@ class WithholdForm(Form):
             (item.key, ": ".join(filter(None, [item.public, item.private]))) for item in items(self.row)
         ]
         self.fields["withheld"].choices = choices  # type: ignore[attr-defined]
+        # After a cancel or a failure, what was withheld stays ticked.
+        self.initial = {"withheld": self.row.withheld, "withheld_because": self.row.withheld_because}

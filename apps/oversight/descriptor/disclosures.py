@@ -96,6 +96,16 @@ PARTS = [
         offered=lambda user, row: row.is_undecided,
         at_once=True,
     ),
+    Action(
+        on=Disclosure,
+        slug="cancel",
+        title=_("Cancel"),
+        done=_("The bundle is no longer being put together. Approve it again, or refuse it."),
+        right=Right.SUPERVISE,
+        service=disclosing.cancel,
+        offered=lambda user, row: row.state == Disclosure.State.QUEUED,
+        at_once=True,
+    ),
     Reading(
         on=Disclosure,
         slug="contents",

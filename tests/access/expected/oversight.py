@@ -30,7 +30,8 @@ def build(world):
 EXPECTED = {
     "worker-list worker-detail worker-status": ADMINISTRATOR,
     "entry-list entry-export": ANY_SUPERVISOR | ADMINISTRATOR,
-    "entry-detail case-retention erasure-approve erasure-refuse disclosure-approve disclosure-refuse": SUPERVISOR,
+    "entry-detail case-retention erasure-approve erasure-refuse": SUPERVISOR,
+    "disclosure-approve disclosure-refuse disclosure-cancel": SUPERVISOR,
     "case-request-erasure erasure-detail report-disclose": THE_CASE,  # The services narrow who may ask.
     "erasure-list": ANY_CASEWORKER,
     "disclosure-list": ANY_LABORATORY,

@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -11,8 +12,9 @@ from apps.cases import access
 from apps.cases import services as cases
 from apps.cases.models import Standing
 from apps.documents import files
+from apps.documents.models import StoredFile
 from apps.documents.services import add_picture
-from apps.oversight import disclosing
+from apps.oversight import bundling, disclosing
 from apps.reports import redacting
 from apps.reports.models import Report
 from config.cli import main
@@ -128,6 +130,53 @@ def test_withholding_needs_a_reason(full):
         f"/api/disclosures/{disclosure.pk}/approve/", {"withheld": ["cases.person"]}
     )
     assert "Say why" in answer.text
+
+
+def approved(full):
+    disclosure = disclosing.request_disclosure(full.examiner, full.report, recipient="Court", purpose="Order")
+    disclosing.approve(full.supervisor, disclosure, withheld=["cases.person"], withheld_because="A witness")
+    return disclosure
+
+
+def test_a_cancelled_bundle_waits_for_a_new_decision_with_its_ticks(full):
+    disclosure, supervisor = approved(full), pages(full.supervisor)
+    address = disclosure.get_absolute_url()
+    assert f"{address}cancel/" in supervisor.get(address).text
+    supervisor.post(f"{address}cancel/")
+    disclosing.build(disclosure.pk)
+    disclosure.refresh_from_db()
+    assert (disclosure.state, disclosure.decided_by, disclosure.bundle) == ("waiting", None, None)
+    form = supervisor.get(f"{address}approve/").text
+    assert re.findall(r'value="([^"]+)"[^>]* checked', form) == ["cases.person"]
+    assert "A witness" in form
+    assert api(full.supervisor).post(f"/api{address}cancel/").status_code == 400
+
+
+@pytest.mark.parametrize("step", ["pixels_of", "_staff"], ids=["early", "late"])
+def test_a_bundle_begun_under_a_cancelled_approval_is_never_given_out(full, monkeypatch, step):
+    disclosure, as_before = approved(full), getattr(bundling, step)
+
+    def decided_anew(begun):
+        monkeypatch.undo()
+        disclosing.cancel(full.supervisor, disclosure)
+        withheld = [f"documents.document:{full.document.pk}"]
+        disclosing.approve(full.supervisor, disclosure, withheld=withheld, withheld_because="On reflection")
+        return as_before(begun)
+
+    monkeypatch.setattr(bundling, step, decided_anew)
+    disclosing.build(disclosure.pk)
+    assert not StoredFile.objects.filter(media_type="application/zip", erased_at=None).exists()
+    disclosing.build(disclosure.pk)
+    disclosure.refresh_from_db()
+    with zipfile.ZipFile(io.BytesIO(files.read(disclosure.bundle))) as archive:
+        assert not any(name.startswith("originals/") for name in archive.namelist())
+
+
+def test_a_fault_ends_a_bundle_with_a_stated_failure(full, monkeypatch):
+    disclosure = approved(full)
+    monkeypatch.setattr(bundling, "_staff", None)
+    disclosing.build(disclosure.pk)
+    assert "A fault in Intaglio" in pages(full.supervisor).get(disclosure.get_absolute_url()).text
 
 
 def test_each_kind_of_tampering_fails(full, verify):
