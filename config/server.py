@@ -148,6 +148,9 @@ def _demonstration(folder: Path) -> str:
 
 def _first_link() -> str:
     from apps.accounts.services import first_administrator_link
+    from apps.oversight.ledger import keep_head
 
-    link = first_administrator_link()
-    return f"Open this one-time link to create the first administrator:\n  {link}" if link else ""
+    if not (link := first_administrator_link()):
+        return ""
+    keep_head()  # The trail begins here, and `check` may come before the scheduler.
+    return f"Open this one-time link to create the first administrator:\n  {link}"

@@ -67,5 +67,6 @@ def test_a_new_database_has_the_columns_indexes_and_triggers_that_migrating_give
         return {name: sorted(re.findall(r"\w+", sql)) for name, sql in cursor.fetchall() if sql is not None}
 
     assert intaglio("prepare", "--data", tmp_path).returncode == 0
+    assert "trail is whole" in intaglio("check", "--data", tmp_path).stdout
     with closing(sqlite3.connect(tmp_path / "intaglio.sqlite3")) as new:
         assert layout(new.cursor()) == layout(connection.cursor())
