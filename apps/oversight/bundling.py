@@ -1,6 +1,7 @@
 """Writing a disclosure's bundle."""
 
 from collections.abc import Callable
+from contextlib import closing
 from importlib.metadata import version
 from typing import IO, Any
 
@@ -31,7 +32,12 @@ from intaglio.disclosure.bundle import TERMS, TRAIL, BundleWriter, analysis_path
 
 def write_bundle(disclosure: Disclosure, stream: IO[bytes], go_on: Callable[[], None]) -> None:
     """`go_on` is called between files, and raises to stop the work."""
-    bundle, pixels = BundleWriter(stream), pixels_of(disclosure)
+    with closing(BundleWriter(stream)) as bundle:
+        _fill(bundle, disclosure, go_on)
+
+
+def _fill(bundle: BundleWriter, disclosure: Disclosure, go_on: Callable[[], None]) -> None:
+    pixels = pixels_of(disclosure)
     withheld = {*disclosure.withheld, *map(key_of, pixels.twins)}
     bundle.add_json("records/case.json", serialize(disclosure.case))
     for report in versions_of(disclosure.report):

@@ -69,4 +69,7 @@ class BundleWriter:
 
     def finish(self, **facts: Any) -> None:
         self.add_json(MANIFEST, {"format": FORMAT, **facts, "files": dict(sorted(self._hashes.items()))})
+        self.close()
+
+    def close(self) -> None:
         self._archive.close()
