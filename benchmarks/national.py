@@ -103,11 +103,9 @@ def main(folder: Path, only: str = "") -> int:
     small, large = build(folder) if connection.vendor == "sqlite" else build_on_postgresql(folder)
     use(small)
     chosen = [page for page in pages() if only in " ".join(page)]
-    before, after = [], []
-    for page in chosen:  # Side by side, so that a busy moment slows both.
-        for database, costs in ((small, before), (large, after)):
-            use(database)
-            costs.append(cost(*page))
+    before = [cost(*page) for page in chosen]
+    use(large)
+    after = [cost(*page) for page in chosen]
     rows = [
         (*page, small_ms, large_ms, large_ms / small_ms, queries, national_queries)
         for page, (small_ms, queries), (large_ms, national_queries) in zip(chosen, before, after, strict=True)
