@@ -83,6 +83,8 @@ class Kind:
     """Stores what follows from the result, in the same transaction. Not called for a repeat."""
     pixels_from: Callable[[Analysis], Iterable[str]] | None = None
     """The hashes of the files whose pixels a case's frozen inputs hold. Unsaid, they are withheld with any file."""
+    exhibits: Callable[[Analysis], Iterable[int]] | None = None
+    """The ids of the exhibits that it rests on, which a report must list. Unsaid, that of its subject."""
     terms: Callable[[str], str] | None = None
     """Given the hash of a frozen input, any terms that bind whoever receives it in a disclosure."""
     template: str = ""
@@ -103,6 +105,8 @@ class Offer:
     """The ids of those who made it, who therefore may not release the report."""
     analysis: Analysis | None = None
     """The analysis that it rests on, if any."""
+    exhibits: Callable[[], Iterable[int]] = tuple
+    """The ids of the exhibits that it rests on, besides those of its analysis."""
 
 
 @dataclass(frozen=True)

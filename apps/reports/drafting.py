@@ -17,7 +17,7 @@ from apps.portal.parts import Outcome
 from apps.reports import sections
 from apps.reports.models import Report, ReportPicture, ReportSection, ReviewRound
 from apps.reports.sections import Lapse
-from apps.reports.wording import wording_of
+from apps.reports.wording import items_of, wording_of
 from intaglio.errors import BadInput
 
 State = Report.State
@@ -93,13 +93,13 @@ def remark_on(user: User, section: ReportSection, *, remark: str) -> None:
 
 
 def choose(user: User, report: Report, *, exhibits: Iterable[Exhibit], findings: Sequence[str]) -> None:
-    """A finding that the report already has stays as it was frozen."""
+    """A finding that the report already has stays as it was frozen, and its exhibits stay listed."""
     held = set(report.sections.values_list("key", flat=True))
     frozen = sections.freeze_chosen(report.case, set(findings) - held)
     with _editing(user, report):
-        report.exhibits.set(exhibits)
-        record(user, "changed", report, exhibits=[exhibit.number for exhibit in exhibits])
         _take(user, report, frozen, drop=held - set(findings))
+        report.exhibits.set([*exhibits, *sections.exhibits_of(report)])
+        record(user, "changed", report, exhibits=[item.number for item in items_of(report)])
 
 
 def update_findings(user: User, report: Report) -> Outcome:

@@ -24,6 +24,7 @@ class ContentsForm(Form):
     exhibits = forms.ModelMultipleChoiceField(
         Exhibit.objects.order_by("position"),
         label=_("Items examined"),
+        help_text=_("An item that one of the findings rests on is listed whether you tick it or not."),
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -15,7 +16,7 @@ from django.utils.translation import gettext_lazy
 from apps.analyses.findings import Offer, Picture, kind_of, offers_in
 from apps.analyses.models import Analysis
 from apps.analyses.showing import as_data, pictures_source
-from apps.cases.models import Case
+from apps.cases.models import Case, Exhibit
 from apps.documents import files
 from apps.reports.models import Report, ReportPicture, ReportSection
 from intaglio.errors import BadInput
@@ -100,9 +101,27 @@ def keep(report: Report, frozen: Frozen) -> None:
     for content, media_type in frozen.pictures:
         ReportPicture.objects.get_or_create(report=report, file=files.store(content, media_type))
     offer = frozen.offer
-    values = {"title": offer.title[:300], "finding": frozen.finding, "analysis": offer.analysis}
+    # Another case's writer may have been compared, but its exhibits are no items of this report.
+    own = report.case.exhibits.filter(pk__in=_rests_on(offer)).order_by("pk")
+    finding = frozen.finding | {"exhibits": list(own.values_list("pk", flat=True))}
+    values = {"title": offer.title[:300], "finding": finding, "analysis": offer.analysis}
     report.sections.update_or_create(key=offer.key, defaults=values | {"frozen_at": timezone.now()})
     report.contributors.add(*offer.contributors)
+    report.exhibits.add(*finding["exhibits"])
+
+
+def exhibits_of(report: Report) -> QuerySet[Exhibit]:
+    """Those that its findings rest on."""
+    rested_on = [pk for section in report.sections.all() for pk in section.finding["exhibits"]]
+    return report.case.exhibits.filter(pk__in=rested_on)
+
+
+def _rests_on(offer: Offer) -> list[int]:
+    found = list(offer.exhibits())
+    if analysis := offer.analysis:
+        named = kind_of(analysis.method).exhibits
+        found += named(analysis) if named else filter(None, [(analysis.parent or analysis).scope().exhibit_id])
+    return found
 
 
 def lapses(report: Report) -> dict[ReportSection, Lapse]:
@@ -127,6 +146,7 @@ def _lapse(section: ReportSection, offer: Offer | None) -> Lapse | None:
     except BadInput:  # A file behind it has been erased.
         return Lapse.GONE
     then = json.loads(json.dumps(section.finding))
+    del then["exhibits"]
     for block in [] if draw else pictures_in(then):
         del block["sha256"]
     if any(now[part] != then[part] for part in ("conclusion", "inconclusive", "contributors")):

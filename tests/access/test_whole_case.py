@@ -71,6 +71,7 @@ def test_one_report_carries_all_five_kinds_and_its_bundle_holds_no_stranger(link
     held = list(report.sections.all())
     kinds = {one.analysis.method.split(".")[0] if one.analysis else one.key.split("-")[0] for one in held}
     assert kinds >= {"lattice", "handwriting", "loops", "fingerprints", "banknotes"}
+    assert [one.title for one in held if not one.finding["exhibits"]] == []
     pdf = files.read(report.pdf)
     text = "".join(pdf_text(pdf).split())
     for one in held:

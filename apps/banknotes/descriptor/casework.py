@@ -268,6 +268,7 @@ LINKS = [
         present=present_clusters,
         is_stale=likeness.is_stale,
         on_done=likeness.keep_clusters,
+        exhibits=likeness.exhibits_of,
         pixels_from=no_file,
     ),
     Offers(serial_offers),

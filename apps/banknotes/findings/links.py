@@ -69,9 +69,8 @@ def present_clusters(analysis: Analysis) -> Finding:
 
 
 def serial_offers(case: Case) -> Iterator[Offer]:
-    recorders = frozenset(
-        links.notes_of(case).exclude(serial="").values_list("added_by", flat=True).distinct()
-    )
+    notes = links.notes_of(case).exclude(serial="")
+    recorders = frozenset(notes.values_list("added_by", flat=True).distinct())
     if recorders:
         yield Offer(
             key=f"banknote-serials-{case.pk}",
@@ -79,6 +78,7 @@ def serial_offers(case: Case) -> Iterator[Offer]:
             url=reverse("case-banknote-links", args=[case.pk]),
             build=partial(_serials, case),
             contributors=recorders,
+            exhibits=notes.values_list("exhibit", flat=True).distinct,
         )
 
 

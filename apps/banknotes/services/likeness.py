@@ -87,6 +87,17 @@ def is_stale(analysis: Analysis) -> bool:
     return notes is None or not analyses.is_frozen_from(analysis, "notes", notes.to_arrays())
 
 
+def exhibits_of(analysis: Analysis) -> Iterable[int]:
+    """Those with a note that had been judged forged by then."""
+    forged = BanknoteVerdict.objects.filter(
+        **{CASE: analysis.case_id},
+        state=BanknoteVerdict.State.FORGED,
+        reference__in=BanknoteSet.objects.get(pk=analysis.parameters["set"]).comparable_versions(),
+        analysis__finished_at__lte=analysis.requested_at,
+    )
+    return forged.values_list("note__exhibit", flat=True).distinct()
+
+
 def forget(case: Case) -> None:
     """Other cases' searches froze this case's measurements too."""
     if not BanknoteVerdict.objects.filter(**{CASE: case}).exists():

@@ -19,6 +19,7 @@ def offers(case: Case) -> Iterator[Offer]:
                 url=seizure.get_absolute_url(),
                 build=partial(verdict, seizure),
                 contributors=frozenset({seizure.examined_by_id, seizure.recorded_by_id}),
+                exhibits=partial(list, [seizure.exhibit_id]),
             )
 
 

@@ -104,6 +104,7 @@ RATIOS = [
         present=weight.present,
         is_stale=evidence.has_changed,
         on_done=ratios.note_answer,
+        exhibits=evidence.exhibits_weighed,
         pixels_from=no_file,
     ),
     BeforeErasure(ratios.erase_references),

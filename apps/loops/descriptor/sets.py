@@ -100,6 +100,7 @@ SETS = [
         present=measurement.present,
         is_stale=measurement.has_changed,
         on_done=ratios.after_measuring,
+        exhibits=measurement.exhibits_measured,
         pixels_from=lambda analysis: measurement.files_of(analysis.parameters["crops"]),
     ),
 ]

@@ -9,6 +9,7 @@ from apps.analyses.findings import Block, Finding, Picture, Table, Text
 from apps.analyses.models import Analysis
 from apps.loops.findings import overlays
 from apps.writers.models import Sample
+from apps.writers.services.samples import exhibits_of
 from intaglio import images
 
 CROPS_IN_A_PICTURE = 48
@@ -47,6 +48,10 @@ def files_of(crops: list[dict[str, Any]]) -> list[str]:
     """The hashes of the files that these were cut from."""
     samples = Sample.objects.filter(pk__in=[crop["id"] for crop in crops])
     return sorted(set(samples.values_list("file", flat=True)))
+
+
+def exhibits_measured(analysis: Analysis) -> list[int]:
+    return exhibits_of(Sample.objects.filter(pk__in=[crop["id"] for crop in analysis.parameters["crops"]]))
 
 
 def has_changed(analysis: Analysis) -> bool:

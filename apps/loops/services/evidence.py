@@ -14,6 +14,7 @@ from apps.gate import Right
 from apps.loops.models import LikelihoodRatio, Loop, LoopSet
 from apps.loops.services import measuring, sets
 from apps.writers.models import Sample, Writer, Writing, code_of
+from apps.writers.services.samples import exhibits_of
 from intaglio import loops
 from intaglio.errors import BadInput
 from intaglio.loops.limits import HARMONICS
@@ -94,6 +95,16 @@ def has_changed(analysis: Analysis) -> bool:
             measuring.unmeasured(one).filter(character__in=letters).exists() for one in ratio.sides().values()
         )
     )
+
+
+def exhibits_weighed(analysis: Analysis) -> Iterator[int]:
+    ratio = analysis.subject
+    for side in filter(None, ratio.sides().values()):
+        if side.table:
+            yield side.table.exhibit_id
+        else:
+            cut = side.writer.samples.filter(character__in=letters_of(ratio), cut_at__lte=analysis.requested_at)
+            yield from exhibits_of(cut)
 
 
 def name_of(loop_set: LoopSet, case_id: int) -> str:

@@ -33,6 +33,7 @@ IDENTIFICATION = [
         present=searches.identification,
         is_stale=identification.is_stale,
         on_done=identification.note_shortlist,
+        exhibits=identification.exhibits_searched,
         pixels_from=no_file,
         template="writers/candidates.html",
         context=candidates.ranked_list,

@@ -13,7 +13,7 @@ from apps.analyses.findings import Block, Finding, Offer, Picture, Text
 from apps.cases.models import Case
 from apps.writers.models import ComparisonChart, Sample
 from apps.writers.services import crops
-from apps.writers.services.samples import characters_in
+from apps.writers.services.samples import characters_in, exhibits_of
 from intaglio.handwriting import plates
 from intaglio.handwriting.cutting import Grey
 
@@ -68,6 +68,7 @@ def offers(case: Case) -> Iterator[Offer]:
             url=chart.get_absolute_url(),
             build=partial(finding, chart),
             contributors=frozenset({chart.made_by_id, *(editor.pk for editor in chart.edited_by.all())}),
+            exhibits=partial(_exhibits, chart),
         )
 
 
@@ -134,6 +135,11 @@ def overlay_of(questioned: Sample, known: Sample) -> Grey:
 
 def _in_a_report(rows: list[Row]) -> list[int]:
     return [pk for row in rows for side in (row.questioned, row.known) for pk in side.ids[:IN_A_REPORT]]
+
+
+def _exhibits(chart: ComparisonChart) -> list[int]:
+    """Also those that the chart's page shows and its plates leave out: the remarks rest on them too."""
+    return exhibits_of(samples_of(chart).filter(character__in=[row.label for row in rows_of(chart)]))
 
 
 def _plate(chart: ComparisonChart, rows: list[Row]) -> bytes:

@@ -13,7 +13,7 @@ from apps.analyses.models import Analysis
 from apps.writers.models import Allograph, Sample, Shortlisting, Writer, Writing, code_of
 from apps.writers.services import collection
 from apps.writers.services.intake import comparable_with
-from apps.writers.services.samples import characters_in
+from apps.writers.services.samples import characters_in, exhibits_of
 from intaglio import handwriting
 from intaglio.errors import BadInput
 
@@ -90,6 +90,16 @@ def validate(user: User, *, questioned: int = 30) -> Analysis:
 def is_stale(analysis: Analysis) -> bool:
     """Only the case's own writers count: the reference collection grows every day, and the page says so."""
     return analysis.subject is None or _revision(analysis.subject) != analysis.parameters["revision"]
+
+
+def exhibits_searched(analysis: Analysis) -> list[int]:
+    """Those of the questioned writer, and of the case's known writers who were ranked."""
+    known = Q(writer__case=analysis.case_id, writer__kind=Writer.Kind.KNOWN)
+    for field, narrowing in (("writer__in", "writers"), ("page__writing__in", "documents")):
+        if ids := analysis.parameters[narrowing]:
+            known &= Q(**{field: ids})
+    cut = Sample.objects.filter(writer__case=analysis.case_id, cut_at__lte=analysis.requested_at)
+    return exhibits_of(cut.filter(Q(writer=analysis.subject_id) | known, kind=Sample.Kind.CHARACTER))
 
 
 def note_shortlist(analysis: Analysis) -> None:

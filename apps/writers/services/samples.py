@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -44,6 +45,10 @@ def split_characters(typed: str) -> list[str]:
         else:
             characters.append(sign)
     return characters
+
+
+def exhibits_of(samples: QuerySet[Sample]) -> list[int]:
+    return list(samples.values_list("page__writing__exhibit", flat=True).distinct())
 
 
 def characters_in(typed: str) -> list[str]:

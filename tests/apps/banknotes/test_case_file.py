@@ -27,6 +27,9 @@ def test_outsider_computes_the_verdicts_again_and_erasure_leaves_only_other_peop
     send(client, f"banknotes/{note}/mark", **REGION)
     work()
     report = released_report(world, [offer.key for offer in offers_in(world.case)])
+    noted = set(world.case.exhibits.exclude(banknotes=None).values_list("pk", flat=True))
+    assert all(section.finding["exhibits"] for section in report.sections.all())
+    assert set(report.exhibits.values_list("pk", flat=True)) == {world.exhibit.pk, *noted}
     asked = send(client, f"reports/{report.pk}/disclose", recipient="Defence", purpose="Order")["id"]
     send(api(world.supervisor), f"disclosures/{asked}/approve")
     disclosing.build(asked)

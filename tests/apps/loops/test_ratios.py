@@ -15,6 +15,7 @@ from apps.documents.models import StoredFile
 from apps.loops.models import Background, LikelihoodRatio, Loop
 from apps.loops.services import backgrounds, ratios, sets
 from apps.oversight import retention
+from apps.reports import drafting, sections
 from apps.writers.models import Shortlisting
 from apps.writers.services import intake as writers
 from apps.writers.services import samples
@@ -323,3 +324,18 @@ def test_a_retired_background_is_not_used_again(world, halves):
     assert is_stale(analysis)
     with pytest.raises(BadInput, match="No background is ready"):
         halves()
+
+
+def test_a_ratio_brings_its_exhibits_into_a_draft_but_none_of_another_case(world, collection, halves):
+    report = drafting.draft(world.examiner, world.case, title="Report", exhibits=[world.exhibit])
+    questioned = writer(world.examiner, world.case, crops(3, seed=1), kind="unknown")
+    writer(world.examiner, world.case, crops(4))
+    ratio = ratios.of_writers(
+        world.examiner, world.case, questioned_writer=questioned, known_writer=collection.writers[3].pk, reason="Why"
+    )
+    drafting.add_analysis(world.examiner, finished(ratio))
+    assert set(report.exhibits.all()) == {world.exhibit, questioned.writings.get().exhibit}
+    drafting.add_analysis(world.examiner, finished(tabled := halves()))
+    assert set(report.exhibits.all()) == {
+        world.exhibit, questioned.writings.get().exhibit, tabled.questioned.table.exhibit
+    }

@@ -39,6 +39,20 @@ def test_a_section_keeps_its_words_and_pictures_until_it_is_updated(desk, world)
     assert report.pictures.count() == 2, "an erasure has to find the earlier picture too"
 
 
+def test_a_report_lists_every_exhibit_that_a_finding_rests_on(desk, world):
+    report = desk.draft()
+    charted, analysed = (add_exhibit(world.officer, world.case, kind="other", description=n) for n in "AB")
+    desk.offers[:] = [replace(chart(), exhibits=lambda: [charted.pk])]
+    world.exhibit, first = analysed, world.exhibit
+    key = f"analysis-{(analysis := desk.analyse()).pk}"
+    api(world.examiner).post(f"/api/analyses/{analysis.pk}/add-to-report/")
+    assert set(report.exhibits.all()) == {first, analysed}
+    desk.do(world.examiner, report, "choose-contents", findings=[key, "chart-1"], exhibits=[])
+    assert set(report.exhibits.all()) == {charted, analysed}
+    desk.do(world.examiner, report, "choose-contents", findings=["chart-1"], exhibits=[first.pk])
+    assert set(report.exhibits.all()) == {first, charted}
+
+
 def test_a_finding_that_changed_or_went_during_review_cannot_be_released(desk, world):
     desk.offers[:] = [chart()]
     report = desk.submitted()
