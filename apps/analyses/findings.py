@@ -62,6 +62,8 @@ class Finding:
     inconclusive: bool = False
     adverse: bool = False
     """Something was found forged or altered, which a page must not show in the colour of good news."""
+    provisional: bool = False
+    """It says that it lacks figures that may yet come. They date a report only if they bring a new limit."""
 
     def pictures(self) -> dict[str, Picture]:
         return {block.name: block for block in self.blocks if isinstance(block, Picture)}

@@ -30,6 +30,7 @@ def populate(demo: Demonstration) -> None:
     while measurement := measuring.under_way(LoopSet.objects.values_list("pk", flat=True)):
         demo.finish(measurement)
     background.refresh_from_db()
+    demo.finish(backgrounds.standard_validations(background.pk).get())  # A report quotes its figures.
 
     volunteer = demo.made["writers.enrolled"][0]
     table = sets.table(examiner, volunteer.loop_sets.get(), kind="tsv").content

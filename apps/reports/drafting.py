@@ -116,9 +116,12 @@ def update_findings(user: User, report: Report) -> Outcome:
 
 def submit(user: User, report: Report) -> Outcome:
     stale = refuse_altered_findings(sections.lapses(report))
+    completed = sections.completed(report, stale)
     with audited():
         lock(report, Report.WITH_EXAMINER)
         _refuse_incomplete(report)
+        if completed:
+            _take(user, report, completed)
         report.contributors.add(user)
         number = report.rounds.count() + 1
         report.rounds.create(number=number, wording=wording_of(report), submitted_by=user)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -132,6 +132,14 @@ def lapses(report: Report) -> dict[ReportSection, Lapse]:
     return {section: lapse for section, lapse in found.items() if lapse}
 
 
+def completed(report: Report, lapsed: Collection[ReportSection]) -> list[Frozen]:
+    """Its provisional findings that have since got what they lacked."""
+    sections = report.sections.all()
+    keys = [one.key for one in sections if one.finding["provisional"] and one not in lapsed]
+    frozen = freeze_chosen(report.case, keys) if keys else []
+    return [one for one in frozen if not one.finding["provisional"]]
+
+
 def pictures_in(finding: dict[str, Any]) -> list[dict[str, Any]]:
     return [block for block in finding["blocks"] if block["kind"] == "picture"]
 
@@ -151,6 +159,7 @@ def _lapse(section: ReportSection, offer: Offer | None) -> Lapse | None:
         del block["sha256"]
     if any(now[part] != then[part] for part in ("conclusion", "inconclusive", "contributors")):
         return Lapse.CHANGED
-    if now != then:
+    is_only_completed = then["provisional"] and set(now["limits"]) <= set(then["limits"])
+    if now != then and not is_only_completed:
         return Lapse.DRIFTED
     return Lapse.STALE if is_stale(offer) else None

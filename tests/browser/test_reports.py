@@ -23,3 +23,11 @@ def test_the_returned_draft_takes_the_workers_findings_and_prints_them(visit):
         page.get_by_role("link", name="Preview the PDF").click()
     text = "".join(one.get_textpage().get_text_range() for one in pypdfium2.PdfDocument(saved.value.path()))
     assert "".join(conclusion.split()) in "".join(text.split())
+
+
+def test_the_report_in_review_is_current_and_quotes_its_validation(visit):
+    page = visit("supervisor")
+    page.goto("/reports/?state=submitted")
+    page.get_by_role("link", name="letter").first.click()
+    expect(page.get_by_text("In this background's validation").first).to_be_attached()
+    expect(page.get_by_text("Some findings are out of date")).to_have_count(0)

@@ -38,6 +38,7 @@ def present(analysis: Analysis) -> Finding:
         blocks=blocks,
         method=_method(validation),
         limits=[*result["notes"], *_limits(analysis.parameters, validation)] if has_ratio else [],
+        provisional=validation is None,
         inconclusive=not has_ratio
         or loops.VerbalScale.of(result["scale"]).strength(result["log10_lr"]) is None,
     )
@@ -46,7 +47,7 @@ def present(analysis: Analysis) -> Finding:
 def _limits(asked: Json, validation: Json | None) -> Iterator[str]:
     """What is particular to this case comes first."""
     if validation is None:
-        yield _("This background has no validation report.")
+        yield _("No validation report of this background was at hand for this finding.")
     elif validation["cllr"] >= 1:
         yield _("In its validation this background did no better than always answering 1. Do not rely on it.")
     if asked["listed_by_search"] and not asked["database_search"]:

@@ -339,3 +339,18 @@ def test_a_ratio_brings_its_exhibits_into_a_draft_but_none_of_another_case(world
     assert set(report.exhibits.all()) == {
         world.exhibit, questioned.writings.get().exhibit, tabled.questioned.table.exhibit
     }
+
+
+@pytest.mark.parametrize(("cllr", "lapses"), [(0.25, []), (1.25, ["drifted"])])
+def test_a_validation_that_ends_later_dates_a_report_only_if_it_warns(world, halves, cllr, lapses):
+    drafting.add_analysis(world.examiner, finished(halves()))
+    report = world.case.reports.get()
+    drafting.edit(world.examiner, report, question="Who?", opinion="She.")
+    assert "No validation report" in report.sections.get().finding["limits"][-5]
+    counts = {"reference_loops": 8, "questioned_loops": 4, "different": 100}
+    result = {"reason": "", "cllr": cllr, "misleading": [{"different": 0.01}] * 2, **counts}
+    Analysis.objects.filter(method="loops.validate").update(state="done", result=result)
+    assert list(sections.lapses(report).values()) == lapses
+    drafting.submit(world.examiner, report)
+    assert list(sections.lapses(report).values()) == lapses
+    assert ("Cllr was" in report.sections.get().finding["method"]) == (not lapses)
