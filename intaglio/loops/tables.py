@@ -16,6 +16,8 @@ from intaglio.tables import Table, read_table
 
 NORMALISED = "imported: area and normalised coefficients"
 RAW = "imported: raw coefficients"
+RAW_MARK = " (raw coefficients)"
+"""Raw coefficients give other features than normalised ones, whatever their procedure is called."""
 LARGEST = 1e12
 
 
@@ -59,8 +61,9 @@ def read_loops(
     labels = _texts(table, "loop", "")
     if len(set(labels.tolist()) - {""}) < len(labels):
         labels = np.array([f"line {line}" for line in table.lines])
+    procedure = _only(table, "procedure", procedure) or (RAW if raw else NORMALISED)
     return LoopSet(
-        _only(table, "procedure", procedure) or (RAW if raw else NORMALISED),
+        procedure + RAW_MARK if raw and not is_raw(procedure) else procedure,
         _only(table, "unit", unit) or UNSTATED,
         labels,
         writers,
@@ -70,6 +73,11 @@ def read_loops(
         np.column_stack([a0, a]),
         np.column_stack([np.zeros(len(b)), b]),
     )
+
+
+def is_raw(procedure: str) -> bool:
+    """Programs scale raw coefficients as they please, so such loops have a size only beside each other."""
+    return procedure == RAW or procedure.endswith(RAW_MARK)
 
 
 def loop_table(loops: LoopSet) -> tuple[list[str], list[list[str | float]]]:

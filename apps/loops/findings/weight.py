@@ -13,6 +13,7 @@ from apps.loops.findings.material import material
 from apps.loops.findings.wording import SIDES, Json, scale_table, width_of
 from apps.loops.services import backgrounds
 from intaglio import loops
+from intaglio.loops.tables import is_raw
 from intaglio.percentages import percent
 
 
@@ -141,21 +142,22 @@ def _pictures(result: Json) -> Iterator[Block]:
 
 
 def _shapes(result: Json) -> Table:
-    rows = []
+    rows, is_relative = [], is_raw(result["procedure"])
     for shape in result["shapes"]:
+        unit = width_of(shape["reference"]["area"]) if is_relative else 1
         for side, name in SIDES.items():
             own = shape[side]
             harmonics = {one["order"]: one for one in own["harmonics"]}
             rows.append(
                 [
                     f"{shape['character']}, {name.lower()}" if shape["character"] else str(name),
-                    f"{width_of(own['area']):,.2f}",
+                    f"{width_of(own['area']) / unit:,.2f}",
                     f"{harmonics[2]['amplitude']:.3f}" if 2 in harmonics else "–",
                     f"{harmonics[2]['phase_degrees']:.0f}°" if 2 in harmonics else "–",
                     f"{harmonics[3]['amplitude']:.3f}" if 3 in harmonics else "–",
                 ]
             )
-    across = _("Size across (%(unit)s)") % result
+    across = _("Size across (reference = 1)") if is_relative else _("Size across (%(unit)s)") % result
     return Table(
         [_("Mean loop"), across, _("Elongation"), _("Slant (90° is upright)"), _("Triangularity")], rows
     )

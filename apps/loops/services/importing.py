@@ -18,11 +18,9 @@ from apps.documents.models import Document
 from apps.loops.models import Loop, LoopSet
 from intaglio import loops, tables
 from intaglio.errors import BadInput
-from intaglio.loops.tables import NORMALISED, RAW
+from intaglio.loops.tables import NORMALISED, RAW, RAW_MARK
 
 MOST_LOOPS = 5000
-RAW_MARK = " (raw coefficients)"
-"""Raw coefficients give other features than normalised ones, whatever their procedure is called."""
 LONGEST = {"procedure": 200, "unit": 40, "labels": 200, "writers": 200, "pages": 200, "characters": 200}
 
 
@@ -40,7 +38,7 @@ def read(
         message = _("%(table)s does not give its %(what)s. Fill that in.")
         raise BadInput(message % {"table": table.name, "what": _(" or its ").join(missing)})
     for what, own, typed in stated:
-        if own and typed and own != typed:
+        if own and typed and typed not in (own, own.removesuffix(RAW_MARK)):
             message = _("%(table)s gives its %(what)s as “%(own)s”. Leave that field empty.")
             raise BadInput(message % {"table": table.name, "what": what, "own": own})
     found = replace(found, procedure=own_procedure or procedure, unit=own_unit or unit)

@@ -16,6 +16,7 @@ from apps.loops.findings.wording import REMARKS, length_text, scale_table, width
 from apps.loops.models import Background, LikelihoodRatio, Loop, LoopSet
 from apps.loops.services import backgrounds, measuring, scale, sets
 from intaglio import loops
+from intaglio.loops.tables import is_raw
 
 MOST_SHOWN = 400
 PLAUSIBLE_MILLIMETRES = (0.4, 12)
@@ -62,7 +63,7 @@ def _sides(loop_set: LoopSet) -> dict[str, int]:
 def _summary(loop_set: LoopSet, rows: list[Loop]) -> Page:
     states = Counter(loop.state for loop in rows)
     sizes = [loop.size for loop in rows if loop.state == Loop.State.USED and loop.size]
-    across = width_of(median(sizes)) if sizes else None
+    across = width_of(median(sizes)) if sizes and not is_raw(loop_set.procedure) else None
     least, most = PLAUSIBLE_MILLIMETRES
     return {
         **{state: states[state] for state in Loop.State.values},
@@ -75,8 +76,10 @@ def _summary(loop_set: LoopSet, rows: list[Loop]) -> Page:
 
 
 def loop_shape(user: User, loop: Loop) -> Page:
-    across = width_of(loop.size) if loop.size else None
+    is_unscaled = is_raw(loop.loop_set.procedure)
+    across = width_of(loop.size) if loop.size and not is_unscaled else None
     return {
+        "is_unscaled": is_unscaled,
         "across": across,
         "across_text": length_text(across, loop.loop_set.unit) if across else "",
         "harmonics": loops.explain(loop.a, loop.b) if loop.a else [],

@@ -1,9 +1,12 @@
+from statistics import geometric_mean
+
 import pytest
 
+from apps.analyses.findings import offers_in
 from apps.loops.models import Background, LoopSet
 from apps.loops.services import backgrounds, importing, ratios
 from intaglio.errors import BadInput
-from tests.apps.loops.invented import COLUMNS, STATED, imported_background, imported_set, table, table_rows
+from tests.apps.loops.invented import COLUMNS, STATED, imported_background, imported_set, table, table_rows, weigh
 from tests.world import api, pages
 
 
@@ -99,3 +102,23 @@ def test_a_background_of_too_few_writers_is_refused(world):
     with pytest.raises(BadInput, match="84 loops of 7 writers"):
         backgrounds.import_table(world.examiner, name="Few", table=table(table_rows(range(7))), **STATED)
     assert not Background.objects.exists()
+
+
+@pytest.mark.parametrize("is_in_the_table", [False, True])
+def test_raw_coefficients_give_no_length_but_a_relative_size(world, is_in_the_table):
+    own, typed = (STATED, {}) if is_in_the_table else ({}, STATED)
+    rows = [[*row[:3], *(2500 * x for x in row[3:]), *own.values()] for row in table_rows()]
+    columns = [*(column.replace("area", "a0") for column in COLUMNS), *own]
+    backgrounds.import_table(world.examiner, name="Raw", table=table(rows, columns), **typed)
+    one, two = (
+        importing.import_set(world.examiner, world.case, table=table(rows, columns), writer=name, **typed)
+        for name in "12"
+    )
+    for row in (one, one.loops.first()):
+        assert " across." not in pages(world.examiner).get(row.get_absolute_url()).text
+    ratios.of_sets(world.examiner, world.case, questioned=one, reference=two)
+    weigh()
+    blocks = offers_in(world.case)[0].build().blocks
+    [shapes] = [block for block in blocks if "Size across (reference = 1)" in getattr(block, "columns", ())]
+    questioned, reference = (geometric_mean(row[3] for row in rows if row[0] == name) for name in (1, 2))
+    assert [row[1] for row in shapes.rows] == [f"{questioned / reference:.2f}", "1.00"]
