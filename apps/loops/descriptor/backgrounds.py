@@ -89,6 +89,15 @@ BACKGROUNDS = [
     ),
     Action(
         on=Background,
+        slug="cancel",
+        title=_("Cancel"),
+        service=backgrounds.cancel,
+        offered=lambda user, background: background.state == Background.State.MEASURING,
+        at_once=True,
+        button="none",
+    ),
+    Action(
+        on=Background,
         slug="validate",
         title=_("Validate at other settings"),
         intro=_("Mock cases of up to so many loops are weighed just as real cases are."),

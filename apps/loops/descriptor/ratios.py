@@ -82,6 +82,15 @@ RATIOS = [
         at_once=True,
         button="none",
     ),
+    Action(
+        on=LikelihoodRatio,
+        slug="cancel",
+        title=_("Cancel"),
+        service=ratios.cancel,
+        offered=lambda user, ratio: ratios.is_under_way(ratio),
+        at_once=True,
+        button="none",
+    ),
     Reading(
         on=LikelihoodRatio,
         slug="progress",

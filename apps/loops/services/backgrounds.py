@@ -131,6 +131,15 @@ def go_on(user: User | None, background: Background) -> Background:
     return background
 
 
+@audited()
+def cancel(user: User, background: Background) -> None:
+    """No further writer is measured until someone has it go on."""
+    background.refresh_from_db(from_queryset=Background.objects.select_for_update())
+    if background.state != State.MEASURING:
+        raise BadInput(_("The measuring has already ended."))
+    amend(user, background, problem=_("The measuring was cancelled."))
+
+
 def validate(user: User | None, background: Background, **choices: Any) -> Analysis:
     if not (background.is_ready and background.file):
         raise BadInput(_("Only a background that is ready can be validated."))

@@ -1,16 +1,17 @@
 """Finding the loops in a writer's samples. A crop is measured once, and an examiner's decisions on it stay."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.analyses import services as analyses
 from apps.analyses.models import Analysis
 from apps.audit.trail import amend, audited, record
-from apps.loops.models import Loop, LoopSet
+from apps.loops.models import Background, LikelihoodRatio, Loop, LoopSet
 from apps.writers.models import Sample, Writer, code_of
 from apps.writers.services import crops
 from intaglio import loops
@@ -71,6 +72,22 @@ def under_way(set_ids: Iterable[int | None]) -> Analysis | None:
         state__in=(Analysis.State.QUEUED, Analysis.State.RUNNING),
     )
     return pending.first()
+
+
+def waiting_for(set_id: int) -> tuple[QuerySet[LikelihoodRatio], QuerySet[Background]]:
+    """What goes on once the set is measured."""
+    ratios = LikelihoodRatio.objects.filter(Q(questioned=set_id) | Q(reference=set_id), analysis=None, problem="")
+    backgrounds = Background.objects.filter(sets=set_id, state=Background.State.MEASURING, problem="")
+    return ratios.order_by("pk"), backgrounds.order_by("pk")
+
+
+def call_off(user: User, set_ids: Iterable[int | None]) -> None:
+    """Cancel the measurements that `user` started and nothing waits for. Any other ends with its writer."""
+    for set_id in filter(None, set_ids):
+        measurement = under_way([set_id])
+        if measurement and measurement.requested_by_id == user.pk and not any(waiting_for(set_id)):
+            with suppress(BadInput):  # It may have ended just now.
+                analyses.cancel(user, measurement)
 
 
 def measure_new(user: User | None, loop_set: LoopSet) -> bool:

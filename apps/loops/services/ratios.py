@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.analyses import services as analyses
 from apps.analyses.models import Analysis, FrozenInput
-from apps.audit.trail import audited, record
+from apps.audit.trail import amend, audited, record
 from apps.cases.models import Case
 from apps.documents import files
 from apps.loops.models import Background, LikelihoodRatio, LoopSet
@@ -80,6 +79,23 @@ def again(user: User, ratio: LikelihoodRatio) -> LikelihoodRatio:
     assert ratio.reference
     choices = ratio.choices | {"scale": scale.in_force(user)["steps"]}
     return _ask(user, ratio.case, ratio.questioned, ratio.reference, ratio.background, choices, ratio.reason)
+
+
+def is_under_way(ratio: LikelihoodRatio) -> bool:
+    if ratio.analysis:
+        return ratio.analysis.is_pending
+    return not ratio.problem and bool(measuring.under_way([ratio.questioned_id, ratio.reference_id]))
+
+
+def cancel(user: User, ratio: LikelihoodRatio) -> None:
+    with audited():
+        ratio.refresh_from_db(from_queryset=LikelihoodRatio.objects.select_for_update())
+        if ratio.analysis is None:
+            amend(user, ratio, problem=_("The measuring was cancelled."))
+    if ratio.analysis:
+        analyses.cancel(user, ratio.analysis)
+    else:
+        measuring.call_off(user, [ratio.questioned_id, ratio.reference_id])
 
 
 def usual_background(thinned: bool = False) -> Background:
@@ -164,12 +180,10 @@ def after_measuring(analysis: Analysis) -> None:
     loop_set = measuring.store(analysis)
     if measuring.measure_new(analysis.requested_by, loop_set):
         return
-    waiting = LikelihoodRatio.objects.filter(
-        Q(questioned=loop_set) | Q(reference=loop_set), analysis=None, problem=""
-    )
-    for ratio in waiting.order_by("pk"):
+    ratios, waiting_backgrounds = measuring.waiting_for(loop_set.pk)
+    for ratio in ratios.select_for_update():
         go_on(ratio)
-    for background in loop_set.backgrounds.filter(state=Background.State.MEASURING).order_by("pk"):
+    for background in waiting_backgrounds.select_for_update(of=["self"]):
         backgrounds.go_on(None, background)
 
 

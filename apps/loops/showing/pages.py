@@ -112,7 +112,7 @@ def background_progress(user: User, background: Background) -> Page:
         return {"state": Analysis.State.DONE, "progress": 1, "step": "", "no_worker": False}
     counts = {"done": background.measured, "all": background.sets.count()}
     step = _("Measuring loops: %(done)d of %(all)d writers are done") % counts
-    return _waiting(user, measurement, counts["done"] / counts["all"], step)
+    return _waiting(user, None if background.problem else measurement, counts["done"] / counts["all"], step)
 
 
 def background_page(user: User, background: Background) -> Page:

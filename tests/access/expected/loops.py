@@ -16,9 +16,9 @@ EXPECTED = {
     "loopset-detail loopset-summary loopset-table loop-detail loop-picture loop-shape": ITS_LABORATORY,
     "likelihoodratio-detail likelihoodratio-progress": ITS_LABORATORY,
     "case-import-loops case-likelihood-ratio case-ratio-from-crops case-compare-loops": EXAMINER,
-    "writer-measure-loops loopset-measure-new likelihoodratio-again": EXAMINER,
+    "writer-measure-loops loopset-measure-new likelihoodratio-again likelihoodratio-cancel": EXAMINER,
     "loop-leave-out loop-take-in loop-close-gap": EXAMINER,
     "background-list background-detail background-progress background-verbal-scale": ANY_LABORATORY,
-    "background-build background-import background-go-on background-validate": ANY_EXAMINER,
+    "background-build background-import background-go-on background-cancel background-validate": ANY_EXAMINER,
     "background-retire background-set-verbal-scale": ANY_SUPERVISOR,
 }

@@ -57,6 +57,13 @@ def test_building_shows_progress_and_goes_on_after_a_cancelled_measurement(world
     analyses.cancel(world.examiner, measuring.under_way(background.sets.values("pk")))
     assert "Go on" in pages(world.examiner).get(background.get_absolute_url()).text
     client.post(f"/api/backgrounds/{background.pk}/go-on/")
+    cancel = f"/backgrounds/{background.pk}/cancel/"
+    assert cancel in pages(world.examiner).get(background.get_absolute_url()).text
+    pages(world.examiner).post(cancel)
+    assert "was cancelled" in pages(world.examiner).get(background.get_absolute_url()).text
+    work()
+    assert background.sets.exclude(loops=None).count() == 1
+    client.post(f"/api/backgrounds/{background.pk}/go-on/")
     work()
     assert "Too few writers to validate" in pages(world.examiner).get(background.get_absolute_url()).text
 

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
+from apps.analyses import queue
 from apps.analyses import services as analyses
 from apps.analyses.findings import kind_of, offers_in
 from apps.analyses.models import Analysis, snapshot_of
@@ -13,7 +14,7 @@ from apps.cases.models import Membership
 from apps.cases.services import add_person
 from apps.documents.models import StoredFile
 from apps.loops.models import Background, LikelihoodRatio, Loop
-from apps.loops.services import backgrounds, ratios, sets
+from apps.loops.services import backgrounds, measuring, ratios, sets
 from apps.oversight import retention
 from apps.reports import drafting, sections
 from apps.writers.models import Shortlisting
@@ -354,3 +355,22 @@ def test_a_validation_that_ends_later_dates_a_report_only_if_it_warns(world, hal
     drafting.submit(world.examiner, report)
     assert list(sections.lapses(report).values()) == lapses
     assert ("Cllr was" in report.sections.get().finding["method"]) == (not lapses)
+
+
+def test_cancelling_a_ratio_stops_only_the_work_that_no_other_waits_for(world, background):
+    questioned = writer(world.examiner, world.case, crops(30, seed=1), kind="unknown")
+    cancelled, other = (
+        ratios.of_writers(world.examiner, world.case, questioned_writer=questioned, known_writer=known.pk)
+        for known in [writer(world.examiner, world.case, crops(hand)) for hand in (30, 32)]
+    )
+    client, address = pages(world.examiner), cancelled.get_absolute_url()
+    assert f"{address}cancel/" in client.get(address).text
+    client.post(f"{address}cancel/")
+    finished(other)
+    shown = client.get(address).text
+    assert ("was cancelled" in shown, f"{address}cancel/" in shown) == (True, False)
+    assert not cancelled.reference.loops.exists()
+    client.post(f"{address}again/")
+    queue.run(measuring.under_way([cancelled.reference_id]).pk)
+    client.post(f"{address}cancel/")
+    assert "The analysis was cancelled" in client.get(address).text
