@@ -113,7 +113,7 @@ def _forgeries(table: Table, column: int, genuine: str, forged: Sequence[str]) -
 
 
 def _fields(table: Table, features: Sequence[int], roles: dict[str, int]) -> dict[str, Any]:
-    described: dict[str, Any] = {role: tuple(table.texts(index)) for role, index in roles.items()}
+    described: dict[str, Any] = {role: tuple(table.names(index)) for role, index in roles.items()}
     methods = set(described.pop("measured_by", [FROM_TABLE]))
     if len(methods) > 1:
         raise BadInput(
@@ -130,7 +130,7 @@ def _check_rows(table: Table) -> None:
 
 def label_choices(table: Table) -> dict[str, dict[str, int]]:
     """The columns that could hold the class, each with its labels and their counts."""
-    counted = {name: Counter(table.texts(index)) for index, name in enumerate(table.columns)}
+    counted = {name: Counter(table.names(index)) for index, name in enumerate(table.columns)}
     few = {name: dict(labels) for name, labels in counted.items() if len(labels) <= MAX_LABELS}
     return {name: labels for name, labels in few.items() if not any(map(_FRACTION.fullmatch, labels))}
 
@@ -164,7 +164,7 @@ def reference_from_table(
     fields = _fields(table, chosen, roles) | {"forged": np.zeros(len(table.rows), dtype=bool)}
     for column in labelled:
         fields["forged"] = _forgeries(table, column, genuine, forged)
-        fields |= {"label": table.columns[column], "kinds": tuple(table.texts(column))}
+        fields |= {"label": table.columns[column], "kinds": tuple(table.names(column))}
     try:
         return ReferenceSet(features=tuple(table.columns[i] for i in chosen), columns=table.columns, **fields)
     except BadInput as fault:

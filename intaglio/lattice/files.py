@@ -148,14 +148,14 @@ def _paired(columns: Sequence[str]) -> tuple[str, ...] | None:
 
 
 def _read_ids(table: tables.Table, number_repeats: bool) -> tuple[str, ...]:
-    ids = table.texts(0)
+    ids = table.names(0)
     are_results = all(_value(text) is not None or text.casefold() in MARKS for text in ids)
     if are_results and any(ids) and len(set(ids)) < len(ids):
         raise BadInput(f"{table.name}: the first column holds results. Add a first column of document ids.")
     taken = set(ids)
     first: dict[str, int] = {}
     copies: dict[str, int] = {}
-    for row, document in enumerate(table.texts(0)):
+    for row, document in enumerate(tuple(ids)):
         if not document:
             raise table.fault(row, 0, "the document has no id. Give it one, or delete the row.")
         if first.setdefault(document, row) == row:

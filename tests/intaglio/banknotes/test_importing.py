@@ -33,6 +33,10 @@ def test_table_without_header_keeps_its_first_row_and_takes_a_column_number():
     assert reference.forged.tolist() == [False, True, False]
 
 
+def test_a_label_saved_as_a_decimal_is_the_same_label():
+    assert reference_from_table(HEADLESS, "3", "0.0").kinds == ("0", "1", "0")
+
+
 def test_table_without_a_label_is_all_genuine():
     assert not reference_from_table(table("a,b\n1,2\n3,4\n"), None).forged.any()
 
@@ -53,7 +57,7 @@ def test_coarse_measurements_are_not_offered_as_labels():
 
 
 def test_label_choices_count_each_label():
-    assert label_choices(HEADLESS)["column 3"] == {"0": 1, "1": 1, "0.0": 1}
+    assert label_choices(HEADLESS)["column 3"] == {"0": 2, "1": 1}
 
 
 @pytest.mark.parametrize(

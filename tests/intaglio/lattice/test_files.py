@@ -38,6 +38,12 @@ def test_cxt_is_read_with_any_name_line_and_numeric_ids(head, newline):
     assert (table.documents, table.checks, table.cells.tolist()) == (("1", "2"), ("1", "0"), [[1, 0], [0, 1]])
 
 
+def test_ids_that_were_saved_as_decimals_are_the_same_ids():
+    assert read("id,a\n7.0,1\n7.10,0\n007,1\n").documents == ("7", "7.10", "007")
+    with pytest.raises(RepeatedIds):
+        read("id,a\n7.0,1\n7,0\n")
+
+
 def test_sheet_of_marks_asks_what_each_means():
     sheet = "id,a,b\nd1,X,\nd2,,x\n"
     for options in ({}, {"mark": "failed"}, {"blank": "failed"}, {"mark": "failed", "blank": "failed"}):
