@@ -120,7 +120,9 @@ def _rests_on(offer: Offer) -> list[int]:
     found = list(offer.exhibits())
     if analysis := offer.analysis:
         named = kind_of(analysis.method).exhibits
-        found += named(analysis) if named else filter(None, [(analysis.parent or analysis).scope().exhibit_id])
+        found += (
+            named(analysis) if named else filter(None, [(analysis.parent or analysis).scope().exhibit_id])
+        )
     return found
 
 

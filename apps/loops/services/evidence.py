@@ -103,7 +103,9 @@ def exhibits_weighed(analysis: Analysis) -> Iterator[int]:
         if side.table:
             yield side.table.exhibit_id
         else:
-            cut = side.writer.samples.filter(character__in=letters_of(ratio), cut_at__lte=analysis.requested_at)
+            cut = side.writer.samples.filter(
+                character__in=letters_of(ratio), cut_at__lte=analysis.requested_at
+            )
             yield from exhibits_of(cut)
 
 

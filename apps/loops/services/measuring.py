@@ -76,7 +76,9 @@ def under_way(set_ids: Iterable[int | None]) -> Analysis | None:
 
 def waiting_for(set_id: int) -> tuple[QuerySet[LikelihoodRatio], QuerySet[Background]]:
     """What goes on once the set is measured."""
-    ratios = LikelihoodRatio.objects.filter(Q(questioned=set_id) | Q(reference=set_id), analysis=None, problem="")
+    ratios = LikelihoodRatio.objects.filter(
+        Q(questioned=set_id) | Q(reference=set_id), analysis=None, problem=""
+    )
     backgrounds = Background.objects.filter(sets=set_id, state=Background.State.MEASURING, problem="")
     return ratios.order_by("pk"), backgrounds.order_by("pk")
 

@@ -6,7 +6,15 @@ from apps.analyses.findings import offers_in
 from apps.loops.models import Background, LoopSet
 from apps.loops.services import backgrounds, importing, ratios
 from intaglio.errors import BadInput
-from tests.apps.loops.invented import COLUMNS, STATED, imported_background, imported_set, table, table_rows, weigh
+from tests.apps.loops.invented import (
+    COLUMNS,
+    STATED,
+    imported_background,
+    imported_set,
+    table,
+    table_rows,
+    weigh,
+)
 from tests.world import api, pages
 
 

@@ -332,13 +332,19 @@ def test_a_ratio_brings_its_exhibits_into_a_draft_but_none_of_another_case(world
     questioned = writer(world.examiner, world.case, crops(3, seed=1), kind="unknown")
     writer(world.examiner, world.case, crops(4))
     ratio = ratios.of_writers(
-        world.examiner, world.case, questioned_writer=questioned, known_writer=collection.writers[3].pk, reason="Why"
+        world.examiner,
+        world.case,
+        questioned_writer=questioned,
+        known_writer=collection.writers[3].pk,
+        reason="Why",
     )
     drafting.add_analysis(world.examiner, finished(ratio))
     assert set(report.exhibits.all()) == {world.exhibit, questioned.writings.get().exhibit}
     drafting.add_analysis(world.examiner, finished(tabled := halves()))
     assert set(report.exhibits.all()) == {
-        world.exhibit, questioned.writings.get().exhibit, tabled.questioned.table.exhibit
+        world.exhibit,
+        questioned.writings.get().exhibit,
+        tabled.questioned.table.exhibit,
     }
 
 

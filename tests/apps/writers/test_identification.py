@@ -218,7 +218,9 @@ def test_a_chart_is_offered_to_reports(world, questioned):
     (offer,) = offers_in(world.case)
     finding = offer.build()
     assert offer.contributors == {world.examiner.pk, world.colleague.pk}
-    assert set(offer.exhibits()) == {one.exhibit_id for side in (questioned, known) for one in side.writings.all()}
+    assert set(offer.exhibits()) == {
+        one.exhibit_id for side in (questioned, known) for one in side.writings.all()
+    }
     assert (finding.blocks[0].text, finding.conclusion[-6:]) == ("Both agree.", " 7, o.")
     assert finding.blocks[1].draw().count(b"<image") == (1 + 1 + 1) + (3 + 1 + 3)
 
