@@ -15,8 +15,6 @@ from intaglio.tables.delimited import FORMULA
 from intaglio.tables.numerals import DOUBTFUL, is_number
 
 _LONGEST_CELL = 32_767
-# A workbook spells control characters as _xHHHH_, and so must escape the underscore of such a text.
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Iterable[object]], delimiter: str = ",") -> bytes:
@@ -40,30 +38,27 @@ def _csv_cell(value: object, delimiter: str) -> str:
 
 def write_xlsx(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """One sheet. Numbers are stored as numbers, and all else as text."""
-    import openpyxl
-    from openpyxl.cell import WriteOnlyCell
+    from rustpy_xlsxwriter import write_worksheet
 
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet()
-
-    def cell(value: object) -> object:
-        if isinstance(value, np.bool_):
-            value = bool(value)
-        if value is None or isinstance(value, bool):
-            return value
-        text = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
-        if len(text) > _LONGEST_CELL:
-            raise BadInput(f"A cell of a workbook holds at most {_LONGEST_CELL:,} characters. Export as CSV.")
-        # Left to itself, openpyxl would run "=1+1" and round floats to 16 digits.
-        written = WriteOnlyCell(sheet, text)
-        written.data_type = "n" if _fits_a_double(value) else "s"
-        return written
-
-    for row in chain([columns], rows):
-        sheet.append([cell(value) for value in row])
+    if len(set(columns)) < len(columns):
+        raise BadInput("Two columns have the same name. Rename one, or export as CSV.")
+    names = [str(_xlsx_cell(column)) for column in columns]
+    records = (dict(zip(names, map(_xlsx_cell, row), strict=True)) for row in rows)
     content = io.BytesIO()
-    book.save(content)
+    # The header comes from the first record, so a table without rows gets an empty one.
+    write_worksheet(chain([next(records, dict.fromkeys(names))], records), content)
     return content.getvalue()
+
+
+def _xlsx_cell(value: object) -> str | float | None:
+    if not isinstance(value, str):
+        if value is None or isinstance(value, bool | np.bool_):
+            return None if value is None else bool(value)
+        if _fits_a_double(value):
+            return float(str(value))  # A float32 stays the number that it prints as.
+    if len(text := str(value)) > _LONGEST_CELL:
+        raise BadInput(f"A cell of a workbook holds at most {_LONGEST_CELL:,} characters. Export as CSV.")
+    return text
 
 
 def _fits_a_double(value: object) -> bool:

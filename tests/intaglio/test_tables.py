@@ -244,6 +244,14 @@ def test_written_text_is_never_a_formula():
     assert [cell.value for cell in sheet[2]] == [1, 2.5, True, None, "007"]
 
 
+def test_a_workbook_keeps_its_header_without_rows_and_loses_nothing():
+    assert list(openpyxl.load_workbook(io.BytesIO(write_xlsx(["a", "b"], []))).active.values) == [("a", "b")]
+    with pytest.raises(BadInput, match="same name"):
+        write_xlsx(["a", "a"], [[1, 2]])
+    with pytest.raises(BadInput, match="32,767"):
+        write_xlsx(["a"], [["short"], ["x" * 32_768]])
+
+
 WRITERS = [write_xlsx, *(lambda c, r, d=d: write_csv(c, r, d) for d in ",;\t")]
 PIECES = [
     "=",
