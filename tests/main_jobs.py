@@ -25,15 +25,21 @@ def random_signatures(documents, checks):
 
 
 def import_signatures(examiner, signatures):
-    """Return the ids of the analyses that the import starts, by method."""
+    """Return the ids of the analyses that the import starts, by method. A large lattice is asked for."""
     header = ["id", *(f"m{number}" for number in range(len(signatures[0])))]
     rows = [[f"g{number}", *marks] for number, marks in enumerate(signatures)]
     waiting = examiner.post("document-models/import", files={"file": csv_file([header, *rows])})
     model = examiner.post(f"signature-imports/{waiting['id']}/confirm", country=f"Vesperia {waiting['id']}")
+    if "lattice.concepts" not in _analyses_of(examiner, model):
+        examiner.post(f"document-models/{model['id']}/analyse")
+    return _analyses_of(examiner, model)
+
+
+def _analyses_of(examiner, model):
     subject = ("forgers.documentmodel", model["id"])
     return {
         one["method"]: one["id"]
-        for one in examiner.get("analyses")["results"]
+        for one in sorted(examiner.get("analyses")["results"], key=lambda one: one["id"])
         if (one["subject_type"], one["subject_id"]) == subject
     }
 

@@ -16,6 +16,7 @@ from apps.forgers.models import DocumentModel
 from apps.forgers.services import series
 from apps.forgers.services.forgeries import Forgeries, forgeries_of, lock
 from apps.portal.parts import Outcome
+from intaglio import lattice
 from intaglio.errors import BadInput
 
 CHECKLIST, SERIES = "lattice.checklist", "lattice.series"
@@ -30,6 +31,8 @@ TITLES = {
 PENDING = (Analysis.State.QUEUED, Analysis.State.RUNNING)
 STALE_SHARE = 0.05
 """Checklist and series are computed again by themselves when this share of the table has changed."""
+UNASKED_WORK = 100_000_000
+"""Concepts × checks², as which edges and implications grow. This much takes a few seconds at most."""
 
 
 def latest(model: DocumentModel, method: str) -> Analysis | None:
@@ -40,13 +43,14 @@ def is_stale(analysis: Analysis) -> bool:
     return bool(analysis.parameters["changes"] != analysis.subject.changes)
 
 
-def analyse(user: User, model: DocumentModel, *, then: str = "") -> Outcome:
-    """Start every analysis that is not current or on its way."""
+def analyse(user: User, model: DocumentModel, *, then: str = "", unasked: bool = False) -> Outcome:
+    """Start every analysis that is not current or on its way; if `unasked`, none that may hold up the series."""
     model.refresh_from_db()
     forgeries = forgeries_of(model)
     if not len(forgeries) or not forgeries.checks:
         raise BadInput(_("There is nothing to analyse yet. Record a seizure or import a table first."))
     frozen = _freeze(forgeries)
+    spared = (CONCEPTS, IMPLICATIONS) if unasked and not _is_lattice_small(forgeries) else ()
     for method in TITLES:
         last = latest(model, method)
         if last and not is_stale(last):
@@ -56,7 +60,8 @@ def analyse(user: User, model: DocumentModel, *, then: str = "") -> Outcome:
         elif last and last.is_pending:
             with suppress(BadInput):  # It may have ended just now.
                 analyses.cancel(user, last)
-        _start(user, forgeries, method, frozen)
+        if method not in spared:
+            _start(user, forgeries, method, frozen)
     return Outcome(model, url=reverse(f"documentmodel-{then or 'lattice'}", args=[model.pk]))
 
 
@@ -105,6 +110,14 @@ def keep_series(analysis: Analysis) -> None:
     keys = analysis.snapshots()["signatures"]["keys"]
     groups = [keys[one["documents"]].tolist() for one in result["series"]]
     series.regroup(model, groups, analysis.parameters["revision"])
+
+
+def _is_lattice_small(forgeries: Forgeries) -> bool:
+    try:
+        lattice.count_concepts(forgeries.register.cells, limit=UNASKED_WORK // len(forgeries.checks) ** 2)
+    except lattice.TooManyConcepts:
+        return False
+    return True
 
 
 def _freeze(forgeries: Forgeries) -> StoredFile:

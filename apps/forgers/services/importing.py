@@ -62,7 +62,7 @@ def confirm(user: User, waiting: SignatureImport, **new_model: Any) -> Outcome:
         amend(user, waiting, state=SignatureImport.State.DONE, document_model=model)
     if not added:
         return Outcome(model, [_("The file held no new signature, so none was added.")], {"added": 0})
-    started = analysing.analyse(user, model) if len(forgeries_of(model)) else Outcome(model)
+    started = analysing.analyse(user, model, unasked=True) if len(forgeries_of(model)) else Outcome(model)
     return replace(started, data={"added": added})
 
 

@@ -5,6 +5,7 @@ import pytest
 from django.db import transaction
 from hypothesis import given
 
+from apps.analyses.models import Analysis
 from apps.forgers.models import DocumentModel, Signature
 from apps.forgers.services import document_models
 from tests.damage import damaged_json
@@ -36,6 +37,17 @@ def test_a_preview_imports_nothing_and_a_file_is_imported_once(world):
         post(world.examiner, f"signature-imports/{waiting['id']}/confirm", country="Vesperia")["added"] == 2
     )
     assert "already" in refusal(world.examiner, f"signature-imports/{waiting['id']}/confirm")
+
+
+@pytest.mark.parametrize(("documents", "is_built"), [(5, True), (30, False)])
+def test_an_import_builds_the_whole_lattice_unasked_only_if_it_is_small(world, documents, is_built):
+    """Each document fails a check of its own, so every set of documents is a concept."""
+    rows = [("1" * place + "0").ljust(30, "1") for place in range(documents)]
+    model, _ = load(world.examiner, "t.csv", table(rows))
+    started = Analysis.of(model).values_list("method", flat=True)
+    assert ("lattice.series" in started.all(), started.count()) == (True, 4 if is_built else 2)
+    post(world.examiner, f"document-models/{model.pk}/analyse")
+    assert started.count() == 4
 
 
 def test_a_sheet_of_crosses_is_not_guessed_at(world):
