@@ -70,14 +70,24 @@ def add_files(user: User, exhibit: Exhibit, *, files: Iterable["File[Any]"]) -> 
     """One bad file does not stop the rest."""
     added, refused = [], []
     for upload in files:
-        add = add_table if PurePath(upload.name or "").suffix.lower() in TABLE_TYPES else add_picture
         try:
-            added.append(add(user, exhibit, upload).pk)
+            added.append(_add_either(user, exhibit, upload).pk)
         except BadInput as error:
             refused.append(str(error))
     if not added:
         raise BadInput(" ".join(refused))
     return Outcome(exhibit, refused, {"documents": added})
+
+
+def _add_either(user: User, exhibit: Exhibit, upload: "File[Any]") -> Document:
+    """A picture is known by its content, whatever it is called. A table has only its name to tell it by."""
+    try:
+        stored = store_picture(upload)
+    except BadInput:
+        if PurePath(upload.name or "").suffix.lower() not in TABLE_TYPES:
+            raise
+        return add_table(user, exhibit, upload)
+    return add_stored_picture(user, exhibit, upload, *stored)
 
 
 def read_page(document: Document, page: int = 0) -> "images.Scan":

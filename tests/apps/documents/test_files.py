@@ -36,6 +36,14 @@ def test_one_bad_file_does_not_stop_the_rest(world):
     assert world.exhibit.documents.count() == 1
 
 
+def test_a_picture_with_a_tables_name_is_still_a_picture(world):
+    tables = [
+        SimpleUploadedFile("table.csv", text) for text in (b"a,b\n1,2", b"BMI,age\n21,30", b"%PDF-,a\n1,2")
+    ]
+    services.add_files(world.officer, world.exhibit, files=[picture(name="scan.csv"), *tables])
+    assert list(world.exhibit.documents.order_by("pk").values_list("pages", flat=True)) == [1, 0, 0, 0]
+
+
 def test_a_changed_byte_is_never_read_as_the_original(world):
     file = files.store(b"evidence", "text/plain")
     with default_storage.open(file.path, "wb") as stream:
