@@ -18,4 +18,5 @@ FIRST_RESULT = FirstResult(
             BanknoteVerdict.objects.filter(analysis__state="done").exists,
         ),
     ],
+    passes=[BanknoteSet],
 )

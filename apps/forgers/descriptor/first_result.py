@@ -1,7 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.first_steps import FirstResult, Step
-from apps.forgers.models import Check, Seizure
+from apps.forgers.models import Check, DocumentModel, Seizure
 
 FIRST_RESULT = FirstResult(
     question=_("Is this identity document false?"),
@@ -10,4 +10,5 @@ FIRST_RESULT = FirstResult(
         Step(_("Describe the genuine document"), "documentmodel-list", Check.objects.exists),
         Step(_("Check a seized document"), "case-check-document", Seizure.objects.exists),
     ],
+    passes=[DocumentModel, Check],
 )

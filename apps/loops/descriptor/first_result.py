@@ -10,11 +10,20 @@ FIRST_RESULT = FirstResult(
     ),
     steps=[
         Step(_("Import the many writers"), "background-import", Background.objects.exists),
-        Step(_("Import your two samples"), "case-import-loops", LoopSet.objects.all()[1:].exists),
+        Step(_("Import the questioned loops"), "case-import-loops", LoopSet.objects.exists),
+        Step(_("Import the suspect's loops"), "case-import-loops", LoopSet.objects.all()[1:].exists),
         Step(
             _("Compute the likelihood ratio"),
             "case-compare-loops",
             LikelihoodRatio.objects.filter(analysis__state="done").exists,
+            lambda case: dict(
+                zip(
+                    ("questioned", "reference"),
+                    case.loop_sets.order_by("pk").values_list("pk", flat=True),
+                    strict=False,
+                )
+            ),
         ),
     ],
+    passes=[Background, LoopSet],
 )
