@@ -17,6 +17,7 @@ from apps.banknotes.services import likeness, links, notes, verdicts
 from apps.banknotes.showing import pages
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit
+from apps.cases.wording import begun_in_a_case
 from apps.documents.models import Document
 from apps.gate import LABORATORY, Right
 from apps.portal.parts import Action, Listing, Panel, Reading, Resource
@@ -54,7 +55,7 @@ NOTES = [
         facts=(VALUE, "serial", "serial_check", "scan", "added_by", "added_at"),
         filters=("exhibit", "exhibit__case", "serial_check"),
         related=("exhibit",),
-        empty=_("Notes are recorded in a case."),
+        empty=begun_in_a_case(_("Notes are recorded in a case.")),
     ),
     Action(
         on=Case,

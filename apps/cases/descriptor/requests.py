@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cases import examinations, forms
 from apps.cases.descriptor.casework import CASE_NUMBER
 from apps.cases.models import Case, ExaminationRequest
+from apps.cases.wording import begun_in_a_case
 from apps.gate import CASEWORKERS, EXAMINERS, SUPERVISORS, Right
 from apps.portal.parts import Action, Listing, MenuItem, Resource
 
@@ -48,7 +49,9 @@ PARTS = [
         ),
         filters=("state", "urgency", "case", "examiner", "requested_by"),
         related=("case", "examiner"),
-        empty=_("To ask the laboratory a question, open a case and choose “Request an examination”."),
+        empty=begun_in_a_case(
+            _("To ask the laboratory a question, open a case and choose “Request an examination”.")
+        ),
     ),
     Action(
         on=Case,

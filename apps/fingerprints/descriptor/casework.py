@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.analyses.findings import Kind, Offers
 from apps.cases.models import Case, Exhibit
+from apps.cases.wording import begun_in_a_case
 from apps.documents.models import Document
 from apps.fingerprints import forms
 from apps.fingerprints.findings import examined, screenings
@@ -39,7 +40,7 @@ PRINTS = [
         filters=("exhibit", "exhibit__case"),
         related=("exhibit__person", "screening"),
         roles=LABORATORY,
-        empty=_("To screen fingerprints, open their case and choose them under “Examine”."),
+        empty=begun_in_a_case(_("To screen fingerprints, open their case and choose them under “Examine”.")),
         template="fingerprints/set.html",
         context=pages.set_page,
     ),

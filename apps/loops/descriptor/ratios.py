@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.analyses.findings import Kind, no_file
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case
+from apps.cases.wording import begun_in_a_case
 from apps.gate import LABORATORY, Right
 from apps.loops.findings import weight
 from apps.loops.forms import ratios as forms
@@ -31,7 +32,7 @@ RATIOS = [
         filters=("case", "background"),
         related=("case",),
         roles=LABORATORY,
-        empty=_("Ask for a likelihood ratio from a case's Examine menu."),
+        empty=begun_in_a_case(_("Ask for a likelihood ratio from a case's Examine menu.")),
         template="loops/ratio.html",
         context=pages.ratio_page,
     ),

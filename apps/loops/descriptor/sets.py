@@ -2,6 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.analyses.findings import Kind
 from apps.cases.models import Case
+from apps.cases.wording import begun_in_a_case
 from apps.gate import LABORATORY, Right
 from apps.loops.findings import measurement, overlays
 from apps.loops.forms import sets as forms
@@ -26,7 +27,9 @@ SETS = [
         filters=("case", "writer"),
         related=("case", "writer"),
         roles=LABORATORY,
-        empty=_("Loops are measured from a writer's page, or imported from a case's Examine menu."),
+        empty=begun_in_a_case(
+            _("Loops are measured from a writer's page, or imported from a case's Examine menu.")
+        ),
         template="loops/set.html",
         context=pages.set_page,
     ),

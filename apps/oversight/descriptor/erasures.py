@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.analyses.health import Chore
 from apps.cases.descriptor.casework import CASE_NUMBER
 from apps.cases.models import Case
+from apps.cases.wording import begun_in_a_case
 from apps.gate import SUPERVISORS, Right
 from apps.oversight import erasing, forms, retention, sweeping
 from apps.oversight.models import Erasure
@@ -59,7 +60,7 @@ PARTS = [
         ),
         filters=("state", "case"),
         related=("case", "requested_by"),
-        empty=_("An erasure is asked for on the page of a case, under “More”."),
+        empty=begun_in_a_case(_("An erasure is asked for on the page of a case, under “More”.")),
     ),
     Panel(on=Case, template="oversight/retention.html", context=retention.standing, order=1),
     Panel(on=Erasure, template="oversight/erasure.html", context=retention.at_stake),

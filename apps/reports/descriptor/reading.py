@@ -1,6 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Case, ExaminationRequest
+from apps.cases.wording import begun_in_a_case
 from apps.gate import CASEWORKERS, Role
 from apps.portal.parts import Listing, MenuItem, Reading, Resource
 from apps.reports import showing
@@ -42,7 +43,9 @@ PARTS = [
         ),
         filters=("state", "case", "request", "author"),
         related=("author", "request"),
-        empty=_("An examiner drafts a report from a case. Officers see it here once it is released."),
+        empty=begun_in_a_case(
+            _("An examiner drafts a report from a case. Officers see it here once it is released.")
+        ),
         template="reports/report.html",
         context=showing.page,
     ),

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.analyses.health import Chore
 from apps.cases.erasure import BeforeErasure
 from apps.cases.models import Case, Exhibit, Person
+from apps.cases.wording import begun_in_a_case
 from apps.gate import EXAMINERS, LABORATORY, Right
 from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
 from apps.writers import forms
@@ -25,7 +26,9 @@ WRITERS = [
         filters=("case", "kind", "enrolled", "person"),
         related=("case",),
         roles=LABORATORY,
-        empty=_("Your cases have no writers yet. In a case, choose “Examine”, then “Add handwriting”."),
+        empty=begun_in_a_case(
+            _("There is no writer yet. In a case, choose “Examine”, then “Add handwriting”.")
+        ),
     ),
     Action(
         on=Case,
