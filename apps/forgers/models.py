@@ -314,6 +314,11 @@ class Seizure(CaseContent):
         return _("Seizure %(number)s") % {"number": self.exhibit.number}
 
     @property
+    def finding_key(self) -> str:
+        """A report takes only an examiner's verdict."""
+        return f"seizure-{self.pk}" if self.examined_by_id else ""
+
+    @property
     def results(self) -> dict[str, str]:
         """1, 0 or ? for each check, by its name."""
         if self.signature is None:

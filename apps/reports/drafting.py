@@ -70,13 +70,17 @@ def draft_answer(user: User, asked: ExaminationRequest, /, **values: Any) -> Rep
 
 
 def add_analysis(user: User, analysis: Analysis | None) -> Outcome:
-    """Into the case's newest draft, or into a new report, whose opinion is asked for next."""
     keys = [offer.key for offer in sections.offers_of(analysis)]
     if not keys or analysis is None or analysis.case is None:
         raise BadInput(_("This analysis has no finding that a report can carry."))
-    report = analysis.case.reports.filter(state__in=Report.WITH_EXAMINER).order_by("pk").last()
+    return add_findings(user, analysis.case, keys)
+
+
+def add_findings(user: User, case: Case, keys: Sequence[str]) -> Outcome:
+    """Into the case's newest draft, or into a new report, whose opinion is asked for next."""
+    report = case.reports.filter(state__in=Report.WITH_EXAMINER).order_by("pk").last()
     if report is None:
-        report = draft(user, analysis.case, findings=keys, **starting_values(user, analysis.case))
+        report = draft(user, case, findings=keys, **starting_values(user, case))
         return Outcome(report, url=reverse("report-edit", args=[report.pk]))
     _take(user, report, sections.freeze_chosen(report.case, keys))
     return Outcome(report)

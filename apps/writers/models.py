@@ -265,6 +265,12 @@ class ComparisonChart(LaboratoryContent):
         codes = {"questioned": code_of(self.questioned_id), "known": self.known_code}
         return _("Chart of %(questioned)s beside %(known)s") % codes
 
+    @property
+    def finding_key(self) -> str:
+        """A report is disclosed and outlives other cases, so it takes no picture of their writers' hands."""
+        is_the_cases_own = self.known is not None and self.known.case_id == self.questioned.case_id
+        return f"handwriting-chart-{self.pk}" if is_the_cases_own else ""
+
 
 class Shortlisting(models.Model):
     """A search of the reference collection listed this known writer for this questioned one."""

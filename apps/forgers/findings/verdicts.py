@@ -14,7 +14,7 @@ def offers(case: Case) -> Iterator[Offer]:
     for seizure in Seizure.objects.filter(exhibit__case=case).select_related("exhibit").order_by("pk"):
         if seizure.examined_by_id:
             yield Offer(
-                key=f"seizure-{seizure.pk}",
+                key=seizure.finding_key,
                 title=_("Verdict on the document %(number)s") % {"number": seizure.exhibit.number},
                 url=seizure.get_absolute_url(),
                 build=partial(verdict, seizure),

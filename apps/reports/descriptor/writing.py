@@ -1,13 +1,18 @@
+from typing import Any
+
 from django.apps import apps
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.models import User
 from apps.analyses.models import Analysis
-from apps.cases.models import Case, ExaminationRequest, LaboratoryContent
+from apps.cases.models import Case, CaseContent, ExaminationRequest, LaboratoryContent
 from apps.gate import EXAMINERS, Right
-from apps.portal.parts import Action, Listing, Reading
+from apps.portal.parts import Action, Listing, Outcome, Reading
 from apps.reports import drafting, forms, sections, showing
 from apps.reports.descriptor.reading import DUE, NUMBER
 from apps.reports.models import Report, ReportSection
+from intaglio.errors import BadInput
 
 State = Report.State
 STAND_INS = [
@@ -17,6 +22,17 @@ STAND_INS = [
     and any(field.one_to_one and field.name == "analysis" for field in model._meta.fields)
 ]
 """Rows whose page stands in for that of their one analysis."""
+FINDINGS = [
+    model for model in apps.get_models() if issubclass(model, CaseContent) and hasattr(model, "finding_key")
+]
+"""Rows that are findings themselves. `finding_key` names their `Offer`, and is empty while there is none."""
+
+
+def _add_finding(user: User, row: Any) -> Outcome:
+    if not row.finding_key:
+        raise BadInput(gettext("There is no finding here that a report can carry."))
+    return drafting.add_findings(user, Case.objects.get(pk=row.scope().case_id), [row.finding_key])
+
 
 PARTS = [
     Action(
@@ -69,6 +85,18 @@ PARTS = [
             at_once=True,
         )
         for model in STAND_INS
+    ),
+    *(
+        Action(
+            on=model,
+            slug="add-to-report",
+            title=_("Put in the report"),
+            right=Right.EXAMINE,
+            service=_add_finding,
+            offered=lambda user, row: bool(row.finding_key),
+            at_once=True,
+        )
+        for model in FINDINGS
     ),
     Action(
         on=Report,

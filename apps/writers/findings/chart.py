@@ -57,13 +57,12 @@ def rows_of(chart: ComparisonChart) -> list[Row]:
 
 
 def offers(case: Case) -> Iterator[Offer]:
-    """A report is disclosed and outlives other cases, so it takes no picture of their writers' hands."""
     charts = ComparisonChart.objects.filter(questioned__case=case, known__case=case).prefetch_related(
         "edited_by"
     )
-    for chart in charts.order_by("pk"):
+    for chart in charts.select_related("questioned", "known").order_by("pk"):
         yield Offer(
-            key=f"handwriting-chart-{chart.pk}",
+            key=chart.finding_key,
             title=str(chart),
             url=chart.get_absolute_url(),
             build=partial(finding, chart),

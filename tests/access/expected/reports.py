@@ -54,6 +54,7 @@ EXPECTED = {
     "case-draft-report case-findings examinationrequest-draft-report analysis-add-to-report": EXAMINER,
     "report-edit report-choose-contents report-update-findings reportsection-remark": EXAMINER,
     "report-submit report-discard report-amend likelihoodratio-add-to-report": EXAMINER,
+    "comparisonchart-add-to-report seizure-add-to-report": EXAMINER,
     "report-return report-approve report-release": SUPERVISOR,
     "reviewround-list reviewcomment-list": ANY_LABORATORY,
     "reviewround-detail reviewcomment-detail": ITS_LABORATORY,

@@ -102,6 +102,15 @@ def test_the_answer_says_where_the_signature_stands(world, model, marks, verdict
     assert found["headline"] in pages(world.officer).get(seizure.get_absolute_url()).text
 
 
+def test_a_seizure_is_put_in_the_report_once_it_has_a_verdict(world, model):
+    seizure, client = seize(world.officer, model, ONE, case=world.case.pk), pages(world.examiner)
+    assert "Put in the report" not in client.get(seizure.get_absolute_url()).text
+    post(world.examiner, f"seizures/{seizure.pk}/verdict", state="counterfeit")
+    assert "Put in the report" in client.get(seizure.get_absolute_url()).text
+    post(world.examiner, f"seizures/{seizure.pk}/add-to-report")
+    assert [section.key for section in world.case.reports.get().sections.all()] == [f"seizure-{seizure.pk}"]
+
+
 def test_a_large_series_does_not_draw_in_what_the_checks_do_not_support(world):
     model, _ = load(world.examiner, "one.csv", table([ONE] * 200))
     work()

@@ -225,6 +225,17 @@ def test_a_chart_is_offered_to_reports(world, questioned):
     assert finding.blocks[1].draw().count(b"<image") == (1 + 1 + 1) + (3 + 1 + 3)
 
 
+def test_a_chart_is_put_in_the_report_unless_it_shows_another_cases_writer(world, questioned, enrolled):
+    own = comparison.make_chart(world.examiner, questioned, known=add_writer(world.examiner, world.case, 2))
+    other = comparison.make_chart(world.examiner, questioned, code=enrolled[1].code, reason="A lead")
+    client = pages(world.examiner)
+    assert "Put in the report" in client.get(own.get_absolute_url()).text
+    assert "Put in the report" not in client.get(other.get_absolute_url()).text
+    answers = [client.post(f"{chart.get_absolute_url()}add-to-report/") for chart in (other, own)]
+    assert [answer.status_code for answer in answers] == [400, 302]
+    assert [section.title for section in world.case.reports.get().sections.all()] == [str(own)]
+
+
 def test_the_collection_is_listed_by_code_for_a_recorded_reason(world, enrolled):
     client, url = api(world.examiner), "/api/writers/reference-collection/"
     assert client.get(url).json() == {"enrolled": 3, "validations": []}
