@@ -144,3 +144,11 @@ def test_a_translation_keeps_every_place_of_its_sentence():
     for entry in CATALOGUE:
         for told in entry.msgstr_plural.values() or [entry.msgstr]:
             assert sorted(places(told)) == sorted(places(entry.msgid))
+
+
+def test_the_way_in_is_spanish_throughout():
+    templates = settings.TEMPLATES[0]["DIRS"][0]
+    ways_in = [*templates.glob("mfa/**/*.html"), *templates.glob("account/*.html")]
+    said = {words for one in ways_in for words in re.findall(r'translate "(.+?)" %}', one.read_text())}
+    assert said
+    assert {words for words in said if not CATALOGUE.find(words)} == set()
