@@ -79,7 +79,7 @@ def explain(reference: BanknoteSet, note: Data, serial: str, reference_map: Data
             (_("Serial number"), f"{serial}. {banknotes.check_serial(serial, reference.currency).message}")
         )
     remoteness = {"genuine": _("Distance to genuine notes"), "forged": _("Distance to forged notes")}
-    scale = _("%s, where up to 1 counts as alike")
+    scale = _("%s, where over 1 is unlike all of them")
     for name in classes_in(note["remoteness"]):
         facts.append((remoteness[name], scale % number(round(note["remoteness"][name], 2), 3)))
     yield Facts(facts + set_facts(reference))

@@ -71,7 +71,7 @@ def import_set(
         )
     picked = [
         _("writer %s") % writer if writer else "",
-        _("pages %s") % pages if pages else "",
+        (_("page %s") if pages.isdecimal() else _("pages %s")) % pages if pages else "",
         {"first": _("first half"), "second": _("second half")}.get(part),
     ]
     name = name or ", ".join(filter(None, [Truncator(table.name or "").chars(60), *picked]))
