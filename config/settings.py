@@ -147,6 +147,8 @@ DATABASES: dict[str, Any] = {
 if _url := address("DATABASE_URL", "postgresql://user:password@host/database", "postgresql", "postgres"):
     DATABASES["default"] = environ.Env.db_url_config(_url)
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+    # Left to assume a spinning disk, PostgreSQL reads whole tables to find one unit's rows.
+    DATABASES["default"]["OPTIONS"].setdefault("options", "-c random_page_cost=1.1 -c jit=off")
 else:
     DATABASES["default"]["OPTIONS"] = {
         # Taking the write lock at the start lets writers wait their turn, where they would otherwise fail.

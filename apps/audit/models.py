@@ -43,8 +43,11 @@ class Entry(Gated):
         verbose_name = _("audit entry")
         verbose_name_plural = _("audit trail")
         indexes = [
-            models.Index(fields=[field, "id"])
-            for field in ("unit_id", "case_id", "exhibit_id", "actor", "act")
+            *(
+                models.Index(fields=[one, "id"])
+                for one in ("unit_id", "case_id", "exhibit_id", "actor", "act")
+            ),
+            models.Index(fields=["id"], condition=Q(administrative=True), name="administrative_entries"),
         ]
 
     def __str__(self) -> str:

@@ -45,6 +45,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='entry',
+            index=models.Index(condition=models.Q(('administrative', True)), fields=['id'], name='administrative_entries'),
+        ),
+        migrations.AddIndex(
+            model_name='entry',
             index=models.Index(fields=['unit_id', 'id'], name='audit_entry_unit_id_5e8f75_idx'),
         ),
         migrations.AddIndex(

@@ -1,11 +1,13 @@
 """A case, who is in it, and the access rule that all its rows take from it."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import reduce
 from typing import Any, ClassVar
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -35,11 +37,11 @@ class Standing(models.TextChoices):
     CONTRIBUTOR = "contributor", _("Sees only what they added")
 
 
-def case_rule(user: Viewer, right: Right, path: str = "") -> Q:
+def case_rule(user: Viewer, right: Right, path: str = "", also: Sequence[Standing] = ()) -> Q:
     """The cases on which `user` has `right`, as a filter on rows that reach their case by `path`."""
     prefix = f"{path}__" if path else ""
 
-    standings: list[Standing] = []
+    standings = list(also)
     supervises = user.holds(SUPERVISORS) and right is not Right.EXAMINE
     if supervises:
         standings.append(Standing.REVIEWER)
@@ -131,13 +133,17 @@ class CaseContent(Gated):
 
     @classmethod
     def allowed(cls, user: Viewer, right: Right) -> Q:
-        rule = case_rule(user, right, cls.case_path)
-        if cls.author_path and right in (Right.VIEW, Right.CHANGE) and user.holds(CASEWORKERS):
-            joined = Membership.objects.filter(user=user.pk, standing=Standing.CONTRIBUTOR)
-            if right is Right.CHANGE:
-                joined = joined.filter(case__state=Case.State.OPEN)
-            rule |= Q(**{cls.author_path: user.pk, f"{cls.case_path}__in": joined.values("case")})
-        return rule
+        if not (cls.author_path and right in (Right.VIEW, Right.CHANGE) and user.holds(CASEWORKERS)):
+            return case_rule(user, right, cls.case_path)
+        # Joined cases too, less what others added to them. With an OR, PostgreSQL would read every row.
+        joined = Membership.objects.filter(
+            user=user.pk, standing=Standing.CONTRIBUTOR, case=OuterRef(cls.case_path)
+        )
+        if user.holds(SUPERVISORS):
+            joined = joined.exclude(case__unit=user.unit_id)
+        author = Coalesce(OuterRef(cls.author_path), 0, output_field=models.BigIntegerField())
+        by_others = joined.alias(author=author).exclude(author=user.pk)
+        return case_rule(user, right, cls.case_path, also=[Standing.CONTRIBUTOR]) & Q(~Exists(by_others))
 
     @property
     def parent(self) -> Gated | None:
