@@ -38,6 +38,7 @@ def _csv_cell(value: object, delimiter: str) -> str:
 
 def write_xlsx(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """One sheet. Numbers are stored as numbers, and all else as text."""
+    # XlsxWriter takes six times as long, and drops the last digit of a double.
     from rustpy_xlsxwriter import write_worksheet
 
     if len(set(columns)) < len(columns):
