@@ -169,7 +169,7 @@ class Token(Secret):
 class Invitation(RoleHolder, Secret):
     """A one-time link: to a new account, to a new password for `user`, or (with no unit) to the first account."""
 
-    name = models.CharField(_("full name"), max_length=200)
+    name = models.CharField(_("full name"), max_length=200, db_index=True)
     unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+", verbose_name=_("unit"))
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("account"))
 

@@ -79,7 +79,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='made')),
                 ('expires_at', models.DateTimeField(verbose_name='expires')),
                 ('ended_at', models.DateTimeField(null=True, verbose_name='ended')),
-                ('name', models.CharField(max_length=200, verbose_name='full name')),
+                ('name', models.CharField(db_index=True, max_length=200, verbose_name='full name')),
                 ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='account')),
                 ('unit', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='accounts.unit', verbose_name='unit')),
             ],
