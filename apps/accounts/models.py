@@ -81,7 +81,9 @@ class User(AbstractBaseUser, RoleHolder, Directory):
     username = models.CharField(
         _("user name"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
     )
-    name = models.CharField(_("full name"), max_length=200, help_text=_("As it should stand in a report."))
+    name = models.CharField(
+        _("full name"), max_length=200, db_index=True, help_text=_("As it should stand in a report.")
+    )
     email = models.EmailField(_("e-mail"), blank=True)
     telephone = models.CharField(_("telephone"), max_length=40, blank=True)
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="users", verbose_name=_("unit"))
@@ -169,7 +171,7 @@ class Token(Secret):
 class Invitation(RoleHolder, Secret):
     """A one-time link: to a new account, to a new password for `user`, or (with no unit) to the first account."""
 
-    name = models.CharField(_("full name"), max_length=200, db_index=True)
+    name = models.CharField(_("full name"), max_length=200)
     unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+", verbose_name=_("unit"))
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("account"))
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -38,7 +39,7 @@ def list_page(request: HttpRequest, resource: Resource) -> HttpResponse:
     asked = request.GET.get("page", "")
     page = min(max(int(asked[:9]), 1), LAST_PAGE) if asked.isdecimal() else 1
     # One row too many tells whether there is a next page, without counting a national table.
-    found = list(rows[(page - 1) * PAGE_ROWS : page * PAGE_ROWS + 1])
+    found = _window(resource, rows, slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS + 1))
     context = {
         "resource": resource,
         "title": capfirst(resource.model._meta.verbose_name_plural),
@@ -131,6 +132,14 @@ def unreadable_request(request: HttpRequest, exception: Exception) -> HttpRespon
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": f"{_('That request could not be read')}. {reason}"}, status=400)
     return HttpResponse(render_to_string("400.html", {"reason": reason}), status=400)
+
+
+def _window(resource: Resource, rows: QuerySet[Any], part: slice) -> list[Any]:
+    """Sorting bare ids, and then fetching the few rows, is quicker than sorting whole rows with their joins."""
+    if rows.query.annotations:  # Fetching anew would lose these.
+        return list(rows[part])
+    chosen = resource.model.objects.filter(pk__in=rows.values("pk")[part])
+    return list(resource.rows(chosen).order_by(*rows.query.order_by))
 
 
 def _frame(user: Viewer, endpoint: Endpoint, row: Gated | None) -> dict[str, Any]:
