@@ -2,7 +2,8 @@ PYTHON ?= python3
 PORT ?= 8000
 UV := .tools/bin/uv
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
+# One thread a process: several processes with idling BLAS threads only hinder each other.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: run test test-sqlite test-postgresql check-data lint install
 
@@ -17,7 +18,7 @@ test-sqlite: install
 
 # The database tests again. They take the time that the others spend waiting for browser and servers.
 test-postgresql: install
-	nice $(BIN)/python -m tests.servers $(PYTEST) --quiet -m "not data" tests/apps tests/access
+	nice -n 5 $(BIN)/python -m tests.servers env $(PYTEST) --quiet -m "not data" tests/apps tests/access
 
 check-data: install
 	$(if $(DATA),,$(error Name the folder of reference data: make check-data DATA=<folder>))
@@ -30,9 +31,9 @@ lint: install
 	$(BIN)/lint-imports
 
 install: $(UV)
-	$(UV) sync --locked --inexact --quiet --python $(PYTHON)
+	$(UV) sync --locked --inexact --quiet
 	$(BIN)/python -m compileall -q intaglio apps config
 
 $(UV):
 	$(PYTHON) -m venv .tools
-	.tools/bin/pip install --quiet "uv==0.14.0"
+	.tools/bin/pip install --quiet "uv==0.14.1"

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import ClassVar, Protocol, Self, TypeVar
+from typing import ClassVar, Protocol, Self
 
 from django.core.exceptions import PermissionDenied
 from django.db import models
@@ -65,9 +65,6 @@ def case_number(case_id: int) -> str:
     return f"C-{case_id:06d}"
 
 
-Row = TypeVar("Row", bound="Gated")
-
-
 class Gated(models.Model):
     """A row that people reach. Until a subclass says otherwise, nobody does."""
 
@@ -91,14 +88,14 @@ class Gated(models.Model):
         return cls.objects.filter(cls.allowed(user, right))
 
     @property
-    def parent(self) -> "Gated | None":
+    def parent(self) -> Gated | None:
         """The row above this one in a page's breadcrumbs."""
         return None
 
     def scope(self) -> Scope:
         return Scope()
 
-    def beside(self, other: type["Gated"]) -> Q:
+    def beside(self, other: type[Gated]) -> Q:
         """Narrow the rows of `other` that a form on this row may name."""
         return ALL_ROWS
 
@@ -120,7 +117,7 @@ class ForceWide(Gated):
         return ALL_ROWS if user.holds(roles) else NO_ROWS
 
 
-def fetch(user: Viewer, model: type[Row], pk: int, right: Right = Right.VIEW) -> Row:
+def fetch[Row: "Gated"](user: Viewer, model: type[Row], pk: int, right: Right = Right.VIEW) -> Row:
     """Return one row. To someone who may not see it, it does not exist."""
     row = model.restrict(user, right).filter(pk=pk).first()
     if row is not None:

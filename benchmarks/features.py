@@ -198,7 +198,7 @@ def likelihood_ratio(bench: Bench) -> Jobs:
             served=served if compared == 1 else None,
         )
 
-    yield from map(job, (30, 200, 200), (1, 1, 5))
+    yield from map(job, (30, 200, 200), (1, 1, 5), strict=True)
     table = loops.read_loops(_loop_table(bench, 30))
     features = table.features(4)
     given = features[:16], features[16:24], *loops.model_parameters(features, table.writers)
@@ -226,7 +226,7 @@ def screening(bench: Bench) -> Jobs:
             served=lambda way: partial(way(bench.examiner).do, f"{bench.case()}/{action}", uploads(**boxes)),
         )
 
-    return map(job, (1, 10), ("add-print", "add-ten-prints"))
+    return map(job, (1, 10), ("add-print", "add-ten-prints"), strict=True)
 
 
 def banknote_sets(bench: Bench) -> Jobs:

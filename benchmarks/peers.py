@@ -54,7 +54,7 @@ def scikit_learn(reference: ReferenceSet) -> None:
     gammas = [width / len(reference.features) for width in classifiers.KERNEL_WIDTHS]
     for learner, grid in (
         (DecisionTreeClassifier(criterion="entropy"), {"model__max_depth": classifiers.DEPTHS}),
-        (LogisticRegression(), {"model__C": [1 / ridge for ridge in classifiers.LOGISTIC_RIDGES]}),
+        (LogisticRegression(), {"model__alpha": list(classifiers.LOGISTIC_RIDGES)}),
         (SVC(), {"model__gamma": gammas, "model__C": [1 / ridge for ridge in classifiers.KERNEL_RIDGES]}),
     ):
         search = GridSearchCV(Pipeline([("scale", StandardScaler()), ("model", learner)]), grid, cv=5)

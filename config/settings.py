@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
+from django.utils.translation import gettext_lazy
 from tzlocal import get_localzone_name
 
 from config.installation import LOOPBACK, data_folder, secret_key
@@ -52,7 +54,7 @@ def address(name: str, example: str, *schemes: str) -> str:
 def time_zone(name: str) -> str:
     try:
         return zoneinfo.ZoneInfo(text(name) or get_localzone_name() or "UTC").key
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+    except zoneinfo.ZoneInfoNotFoundError, ValueError, OSError:
         raise ImproperlyConfigured(f"{name} must name a time zone, such as Europe/Madrid") from None
 
 
@@ -101,7 +103,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "apps.portal.middleware.no_body_for_head",
     "apps.portal.middleware.no_store",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -116,7 +118,6 @@ MIDDLEWARE = [
     "apps.accounts.sign_in.idle_time_out",
 ]
 ROOT_URLCONF = "config.urls"
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # The address
 
@@ -128,15 +129,13 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.schem
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "img-src": ["'self'", "data:", "blob:"],
-        "object-src": ["'none'"],
-        "base-uri": ["'none'"],
-        "frame-ancestors": ["'none'"],
-        "form-action": ["'self'"],
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "img-src": [CSP.SELF, "data:", "blob:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
+    "form-action": [CSP.SELF],
 }
 
 # Database, queue and files
@@ -276,6 +275,7 @@ TIME_ZONE = time_zone("INTAGLIO_TIME_ZONE")
 
 # The API
 
+FILTERS_EMPTY_CHOICE_LABEL = gettext_lazy("Any")
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "apps.accounts.sign_in.HashedTokenAuthentication",

@@ -74,7 +74,7 @@ def loop_table(writers):
     for writer in writers:
         habit = [draw.gauss(0, 1.5 * spread) for spread in SPREADS]
         for number in range(24):
-            size, *shape = map(draw.gauss, habit, SPREADS)
+            size, *shape = map(draw.gauss, habit, SPREADS, strict=True)
             rows.append([writer, 1 + number // 8, "o", 3 * 2**size, *shape])
     columns = [
         "writer",

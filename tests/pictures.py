@@ -4,6 +4,7 @@ import io
 import struct
 import zlib
 
+import _wsq
 import pillow_heif
 import pypdfium2 as pdfium
 from PIL import Image
@@ -15,6 +16,8 @@ pillow_heif.register_heif_opener()
 
 
 def saved(image, kind, **options):
+    if kind == "WSQ":
+        return _wsq.compress(image.tobytes(), *image.shape, 12)
     content = io.BytesIO()
     (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(content, kind, **options)
     return content.getvalue()

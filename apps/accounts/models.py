@@ -95,7 +95,7 @@ class User(AbstractBaseUser, RoleHolder, Directory):
         help_text=_("Who this is to the force's sign-on service."),
     )
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()  # type: ignore[assignment]
+    objects: ClassVar[BaseUserManager[User]] = BaseUserManager()  # type: ignore[assignment]
     USERNAME_FIELD = "username"
     known_by = ("name",)
 

@@ -28,7 +28,7 @@ _STYLE: dict[str, Any] = {
 _drawing = threading.Lock()  # Matplotlib's settings and fonts are shared by all threads.
 
 
-def chart(plot: Callable[["Figure"], None], width: float = 6.5, height: float = 3.4) -> bytes:
+def chart(plot: Callable[[Figure], None], width: float = 6.5, height: float = 3.4) -> bytes:
     """Let `plot` draw on a figure of that size in inches. Log axes need plain tick labels: there is no math text."""
     import matplotlib
     from matplotlib.figure import Figure

@@ -79,7 +79,7 @@ class Analysis(LaboratoryContent):
         return super().allowed(user, right) | (Q(case=None) & ForceWide.allowed(user, right))
 
     @classmethod
-    def of(cls, subject: Gated) -> models.QuerySet["Analysis"]:
+    def of(cls, subject: Gated) -> models.QuerySet[Analysis]:
         return cls.objects.filter(subject_type=subject._meta.label_lower, subject_id=subject.pk).order_by(
             "-pk"
         )

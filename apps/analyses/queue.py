@@ -70,7 +70,7 @@ def run(analysis_id: int) -> None:
         pass
     except BadInput as error:
         _end(held, State.FAILED, failure=str(error))
-    except (OperationalError, InterfaceError, OSError):
+    except OperationalError, InterfaceError, OSError:
         log.exception(
             "Analysis %d lost its database or file store; the sweeper will queue it again", analysis_id
         )

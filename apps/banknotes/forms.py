@@ -74,7 +74,7 @@ def serial_field() -> forms.CharField:
     )
 
 
-def exhibit_field() -> "forms.ModelChoiceField[Exhibit]":
+def exhibit_field() -> forms.ModelChoiceField[Exhibit]:
     exhibits = Exhibit.objects.order_by("position")
     return forms.ModelChoiceField(
         exhibits, label=_("Exhibit"), required=False, empty_label=_("A new exhibit")

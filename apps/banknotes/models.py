@@ -83,23 +83,23 @@ class BanknoteSet(ForceWide):
         return f"{self.cap:g}" if self.cap else ""
 
     @property
-    def recipe(self) -> "Recipe | None":
+    def recipe(self) -> Recipe | None:
         """How a scan is measured for this set, if one can be."""
         from_scans = self.measured_by not in ("", banknotes.FROM_TABLE)
         return banknotes.Recipe.from_key(self.measured_by) if from_scans else None
 
-    def versions(self) -> models.QuerySet["BanknoteSet"]:
+    def versions(self) -> models.QuerySet[BanknoteSet]:
         return BanknoteSet.objects.filter(**{name: getattr(self, name) for name in NOTE_TYPE})
 
-    def comparable_versions(self) -> models.QuerySet["BanknoteSet"]:
+    def comparable_versions(self) -> models.QuerySet[BanknoteSet]:
         return self.versions().filter(measured_by=self.measured_by, features=self.features)
 
-    def successor(self) -> "BanknoteSet | None":
+    def successor(self) -> BanknoteSet | None:
         """The version now in use, if it could give other verdicts than this one."""
         later = self.versions().filter(is_current=True, version__gt=self.version)
         return later.exclude(snapshot=self.snapshot_id, cap=self.cap).first()
 
-    def notes(self) -> "ReferenceSet":
+    def notes(self) -> ReferenceSet:
         assert self.snapshot is not None
         return banknotes.ReferenceSet.from_snapshot(snapshot_of(self.snapshot))
 

@@ -99,10 +99,11 @@ class RequestForm(Form):
     )
 
     def prepare(self) -> None:
-        self.initial |= {
+        self.initial = {
+            **self.initial,
             "laboratory": self.row.unit_id,
             "exhibits": list(self.row.exhibits.values_list("pk", flat=True)),
-        }  # type: ignore[operator]
+        }
         supervised = User.objects.filter(is_supervisor=True, is_active=True).values("unit")
         self.narrow(
             "laboratory", Unit.objects.filter(Q(pk__in=supervised) | Q(pk=self.row.unit_id)).order_by("name")

@@ -21,11 +21,11 @@ UNFINISHED = "unfinished"
 """Holds an empty note, named by hash, from before new bytes are written until their row is committed."""
 
 
-def store(content: "bytes | File[Any]", media_type: str) -> StoredFile:
+def store(content: bytes | File[Any], media_type: str) -> StoredFile:
     return store_all([(content, media_type)])[0]
 
 
-def store_all(contents: Iterable[tuple["bytes | File[Any]", str]]) -> list[StoredFile]:
+def store_all(contents: Iterable[tuple[bytes | File[Any], str]]) -> list[StoredFile]:
     """Each with its media type. The bytes are on disk before the row exists, so no row ever points at nothing."""
     written = [_write(*content) for content in contents]
     distinct = sorted(dict(written), key=str)  # In one order, so that two batches cannot deadlock.
@@ -45,7 +45,7 @@ def store_all(contents: Iterable[tuple["bytes | File[Any]", str]]) -> list[Store
     return [file for file, _upload in written]
 
 
-def _write(content: "bytes | File[Any]", media_type: str) -> tuple[StoredFile, "File[Any]"]:
+def _write(content: bytes | File[Any], media_type: str) -> tuple[StoredFile, File[Any]]:
     upload = ContentFile(content) if isinstance(content, bytes) else content
     digest = hashlib.sha256()
     for chunk in upload.chunks():
@@ -55,13 +55,13 @@ def _write(content: "bytes | File[Any]", media_type: str) -> tuple[StoredFile, "
     return file, upload
 
 
-def _save_if_missing(file: StoredFile, content: "File[Any]") -> None:
+def _save_if_missing(file: StoredFile, content: File[Any]) -> None:
     if not default_storage.exists(file.path):
         default_storage.save(f"{UNFINISHED}/{file}", ContentFile(b""))
         default_storage.save(file.path, content)
 
 
-def open_file(file: StoredFile) -> "File[Any]":
+def open_file(file: StoredFile) -> File[Any]:
     if file.erased_at:
         raise BadInput(_("This file was erased."))
     return default_storage.open(file.path)

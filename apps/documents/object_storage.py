@@ -38,7 +38,7 @@ class ObjectStorage(S3Storage):  # type: ignore[misc]
         return stream
 
     @_as_os_error()
-    def _save(self, name: str, content: "File[Any]") -> Any:
+    def _save(self, name: str, content: File[Any]) -> Any:
         return super()._save(name, content)
 
     @_as_os_error()

@@ -29,32 +29,32 @@ PREVIEW_SIDE = 1600
 THUMBNAIL_SIDE = 360
 
 
-def source_of(upload: "File[Any]") -> Path | bytes:
+def source_of(upload: File[Any]) -> Path | bytes:
     """An upload as the readers take it. A large one stays on disk."""
     if isinstance(upload, TemporaryUploadedFile):
         return Path(upload.temporary_file_path())
     return b"".join(upload.chunks())
 
 
-def store_picture(upload: "File[Any]") -> tuple[StoredFile, "images.Description"]:
+def store_picture(upload: File[Any]) -> tuple[StoredFile, images.Description]:
     """Keep a scan or photograph, or say why it cannot be read."""
     description = images.describe(source_of(upload), upload.name)
     return files.store(upload, description.media_type), description
 
 
-def store_table(upload: "File[Any]") -> StoredFile:
+def store_table(upload: File[Any]) -> StoredFile:
     """Keep a table, unless it is empty or too large ever to be read."""
     open_source(source_of(upload), upload.name or "", tables.MAX_BYTES).close()
     return files.store(upload, TABLE_TYPES.get(PurePath(upload.name or "").suffix.lower(), "text/plain"))
 
 
-def add_picture(user: User, exhibit: Exhibit, upload: "File[Any]") -> Document:
+def add_picture(user: User, exhibit: Exhibit, upload: File[Any]) -> Document:
     """The same file sent twice is recorded once. Call it outside a transaction where you can: it reads the file."""
     return add_stored_picture(user, exhibit, upload, *store_picture(upload))
 
 
 def add_stored_picture(
-    user: User, exhibit: Exhibit, upload: "File[Any]", file: StoredFile, seen: "images.Description"
+    user: User, exhibit: Exhibit, upload: File[Any], file: StoredFile, seen: images.Description
 ) -> Document:
     """The quick half of `add_picture`, for a transaction that follows `store_picture`."""
     return _add(
@@ -62,11 +62,11 @@ def add_stored_picture(
     )
 
 
-def add_table(user: User, exhibit: Exhibit, upload: "File[Any]") -> Document:
+def add_table(user: User, exhibit: Exhibit, upload: File[Any]) -> Document:
     return _add(user, exhibit, store_table(upload), upload)
 
 
-def add_files(user: User, exhibit: Exhibit, *, files: Iterable["File[Any]"]) -> Outcome:
+def add_files(user: User, exhibit: Exhibit, *, files: Iterable[File[Any]]) -> Outcome:
     """One bad file does not stop the rest."""
     added, refused = [], []
     for upload in files:
@@ -79,7 +79,7 @@ def add_files(user: User, exhibit: Exhibit, *, files: Iterable["File[Any]"]) -> 
     return Outcome(exhibit, refused, {"documents": added})
 
 
-def _add_either(user: User, exhibit: Exhibit, upload: "File[Any]") -> Document:
+def _add_either(user: User, exhibit: Exhibit, upload: File[Any]) -> Document:
     """A picture is known by its content, whatever it is called. A table has only its name to tell it by."""
     try:
         stored = store_picture(upload)
@@ -90,7 +90,7 @@ def _add_either(user: User, exhibit: Exhibit, upload: "File[Any]") -> Document:
     return add_stored_picture(user, exhibit, upload, *stored)
 
 
-def read_page(document: Document, page: int = 0) -> "images.Scan":
+def read_page(document: Document, page: int = 0) -> images.Scan:
     return images.read_image(files.read(document.file), document.name, page)
 
 
@@ -118,7 +118,7 @@ def original(user: User, document: Document) -> Download:
 
 
 @audited()
-def _add(user: User, exhibit: Exhibit, file: StoredFile, upload: "File[Any]", **measures: Any) -> Document:
+def _add(user: User, exhibit: Exhibit, file: StoredFile, upload: File[Any], **measures: Any) -> Document:
     if StoredFile.objects.select_for_update().get(pk=file.pk).erased_at:
         raise BadInput(_("%(name)s met an erasure of the same file. Send it again.") % {"name": upload.name})
     defaults = {"name": PurePath(upload.name or file.sha256).name[-255:], "added_by": user, **measures}

@@ -29,7 +29,7 @@ class DurableStorage(FileSystemStorage):
                     partial.unlink()
         return folder
 
-    def _save(self, name: str, content: "File[Any]") -> str:
+    def _save(self, name: str, content: File[Any]) -> str:
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
         handle, partial = tempfile.mkstemp(dir=self._partial_folder())

@@ -40,11 +40,11 @@ def populate(demo: Demonstration) -> None:
     demo.made["fingerprints.case"] = case
 
 
-def _file(name: str, grey: NDArray[np.uint8]) -> "ContentFile[bytes]":
+def _file(name: str, grey: NDArray[np.uint8]) -> ContentFile[bytes]:
     return ContentFile(images.png(grey, 500), name)
 
 
-def _print(name: str, seed: int, hand: str, finger: str, alteration: str = "none") -> "ContentFile[bytes]":
+def _print(name: str, seed: int, hand: str, finger: str, alteration: str = "none") -> ContentFile[bytes]:
     return _file(name, fingerprints.made_up_print(seed, hand, finger, alteration).grey)
 
 

@@ -89,7 +89,7 @@ class DocumentModel(ForceWide):
     def beside(self, other: type[Gated]) -> Q:
         return Q(document_model=self.pk) if issubclass(other, OfModel) else ALL_ROWS
 
-    def checks_in_use(self) -> list["Check"]:
+    def checks_in_use(self) -> list[Check]:
         return list(self.checks.filter(is_retired=False).order_by("position", "column"))
 
 
@@ -97,7 +97,7 @@ class OfModel(ForceWide):
     """Something that belongs to one document model."""
 
     viewers = CASEWORKERS
-    document_model: "models.ForeignKey[DocumentModel, DocumentModel]"
+    document_model: models.ForeignKey[DocumentModel, DocumentModel]
     document_model_id: int
 
     class Meta:
@@ -328,7 +328,7 @@ class Seizure(CaseContent):
             for check in self.signature.document_model.checks.order_by("position")
         }
 
-    def with_same_number(self) -> list["Seizure"]:
+    def with_same_number(self) -> list[Seizure]:
         if not self.number_key:
             return []
         others = Seizure.objects.filter(number_key=self.number_key).exclude(pk=self.pk).order_by("-pk")

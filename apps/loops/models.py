@@ -62,7 +62,7 @@ class LoopSet(LaboratoryContent):
             else Sample.objects.none()
         )
 
-    def current(self) -> models.QuerySet["Loop"]:
+    def current(self) -> models.QuerySet[Loop]:
         """In the order of writing, without the loops of samples since removed, relabelled or moved."""
         rows = self.loops.select_related("sample__page__writing", "decided_by").defer(
             "curves", "sample__features"

@@ -99,7 +99,7 @@ def build(disclosure_id: int) -> None:
         except BadInput as error:
             queued.update(state=State.FAILED, failure=str(error))
             return
-        except (OperationalError, InterfaceError, OSError):
+        except OperationalError, InterfaceError, OSError:
             raise  # It is tried again until the outage ends.
         except Exception:
             log.exception("Disclosure %d failed", disclosure_id)

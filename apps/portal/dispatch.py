@@ -165,7 +165,7 @@ def _refuse_if_changed(form: Form, row: Gated, seen: str) -> None:
     if not seen or seen == _digest(current):
         return
     form.data = form.data.copy()  # type: ignore[attr-defined]
-    form.data["seen"] = _digest(current)  # type: ignore[index]
+    form.data["seen"] = _digest(current)
     theirs = [
         f"{form[name].label}: “{getattr(row, name)}”"
         for name in current

@@ -39,7 +39,7 @@ class Form(forms.Form):
     def borrowed_fields(cls) -> dict[str, forms.Field]:
         if cls.model is None:
             return {}
-        return fields_for_model(cls.model, list(cls.model_fields), formfield_callback=_form_field)  # type: ignore[arg-type]
+        return fields_for_model(cls.model, list(cls.model_fields), formfield_callback=_form_field)
 
     def prepare(self) -> None:
         """Fit choices and initial values to `self.user` and `self.row`."""
@@ -76,7 +76,7 @@ class FilesField(forms.FileField):
         return list(data or [])
 
 
-def _form_field(column: "models.Field[Any, Any]", **options: Any) -> forms.Field | None:
+def _form_field(column: models.Field[Any, Any], **options: Any) -> forms.Field | None:
     """A whole number must fit its column on PostgreSQL, to which an installation on SQLite may yet move."""
     field = column.formfield(**options)
     if isinstance(field, forms.IntegerField) and isinstance(column, models.IntegerField):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from typing import IO, Any, Literal, TypeVar
+from typing import IO, Any, Literal
 
 from django.apps import apps
 from django.db.models import QuerySet
@@ -19,7 +19,6 @@ from django_stubs_ext import StrOrPromise
 from apps.gate import CASEWORKERS, Gated, Right, Role
 from apps.portal.forms import Form
 
-Part = TypeVar("Part")
 Column = str | tuple[str, StrOrPromise]
 """A field, or a dotted path to any attribute with its label."""
 
@@ -81,7 +80,7 @@ class Endpoint:
 class Action(Endpoint):
     """A change: a form page, and a POST in the API, that both call one service."""
 
-    service: Callable[..., "Gated | Outcome | None"]
+    service: Callable[..., Gated | Outcome | None]
     """`(user, row, **fields)`, or `(user, **fields)` on a collection. The browser goes to the row it returns."""
     right: Right = Right.CHANGE
     intro: StrOrPromise = ""
@@ -99,7 +98,7 @@ class Action(Endpoint):
 class Reading(Endpoint):
     """A GET in the API that gives JSON or a `Download`; with a template, also a page over the same data."""
 
-    read: Callable[..., "Mapping[str, Any] | Download"]
+    read: Callable[..., Mapping[str, Any] | Download]
     """`(user, row, **query and path values)`, or without the row on a collection."""
     right: Right = Right.VIEW
     template: str = ""
@@ -189,7 +188,7 @@ def _all_parts() -> tuple[object, ...]:
     return tuple(part for descriptor in app_modules("descriptor") for part in descriptor.PARTS)
 
 
-def parts(kind: type[Part]) -> list[Part]:
+def parts[Part](kind: type[Part]) -> list[Part]:
     return [part for part in _all_parts() if isinstance(part, kind)]
 
 

@@ -18,7 +18,7 @@ def fold(text: str) -> str:
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
-class SearchField(models.TextField):  # type: ignore[type-arg]
+class SearchField(models.TextField):
     """Named `searched`, it holds the folded text of other attributes and puts the model in the search box."""
 
     def __init__(self, *sources: str) -> None:

@@ -85,7 +85,7 @@ def _particulars(report: Report, release: Release | None) -> list[tuple[str, str
 
 def _period(report: Report) -> str:
     examined = CustodyEvent.objects.filter(exhibit__in=report.exhibits.all(), act=CustodyEvent.Act.EXAMINED)
-    starts = [
+    starts: list[Any] = [
         report.drafted_at,
         report.replaces and report.case.reports.get(position=report.position, version=1).drafted_at,
         report.sections.aggregate(at=Min("analysis__requested_at"))["at"],

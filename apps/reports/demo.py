@@ -78,7 +78,7 @@ def _submit(demo: Demonstration, case: Case, opinion: str) -> Report:
     return report
 
 
-def _rosette(side: int = 1200) -> "ContentFile[bytes]":
+def _rosette(side: int = 1200) -> ContentFile[bytes]:
     logo = Image.new("RGB", (side, side), "white")
     pen, middle = ImageDraw.Draw(logo), side / 2
     pen.ellipse((4, 4, side - 4, side - 4), fill=GREEN)

@@ -19,7 +19,7 @@ ADDRESS_LINES = 6
 
 
 def set_letterhead(
-    user: User, unit: Unit, *, logo: "File[Any] | None" = None, remove_logo: bool = False, **text: str
+    user: User, unit: Unit, *, logo: File[Any] | None = None, remove_logo: bool = False, **text: str
 ) -> None:
     """Reports that are already released keep the letterhead that they have."""
     if len(text.get("address", "").splitlines()) > ADDRESS_LINES:

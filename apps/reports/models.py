@@ -44,7 +44,7 @@ class Letterhead(Directory):
         return self.unit.get_absolute_url()
 
     @classmethod
-    def of(cls, unit: Unit) -> "Letterhead":
+    def of(cls, unit: Unit) -> Letterhead:
         """The unit's own, or one made from its name and address."""
         address = "\n".join(filter(None, [unit.address, unit.contact]))
         return cls.objects.filter(unit=unit).first() or cls(unit=unit, name=unit.name, address=address)
@@ -155,7 +155,7 @@ class Report(CaseContent):
         return self.state in self.OPEN
 
     @cached_property
-    def replaced_by(self) -> "Report | None":
+    def replaced_by(self) -> Report | None:
         return self.amendments.filter(state=self.State.RELEASED).defer("printed").first()
 
     @classmethod

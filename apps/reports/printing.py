@@ -95,7 +95,7 @@ def _printable(value: Any) -> Any:
 
 
 @cache
-def _fonts() -> "typst.Fonts":
+def _fonts() -> typst.Fonts:
     import typst
 
     return typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=FONT_FOLDERS)

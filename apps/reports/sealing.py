@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pyhanko.sign.signers import SimpleSigner
 
 
-def signer() -> "SimpleSigner | None":
+def signer() -> SimpleSigner | None:
     """None where no seal is set. One that is set but unusable stops the release: it is never left off."""
     if not settings.SEAL_FILE:
         return None
@@ -31,7 +31,7 @@ def signer() -> "SimpleSigner | None":
     return loaded
 
 
-def seal(pdf: bytes, signer: "SimpleSigner") -> bytes:
+def seal(pdf: bytes, signer: SimpleSigner) -> bytes:
     from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
     from pyhanko.sign import PdfSignatureMetadata, sign_pdf
     from pyhanko.sign.fields import SigSeedSubFilter

@@ -18,7 +18,7 @@ REASON_HELP = _("Why you need it, such as the request that it answers. It goes o
 ANY, ALLOGRAPH = _("Any"), _("Allograph type")
 
 
-def allograph_field(empty: Any, label: Any = ALLOGRAPH) -> "forms.ModelChoiceField[Allograph]":
+def allograph_field(empty: Any, label: Any = ALLOGRAPH) -> forms.ModelChoiceField[Allograph]:
     types = Allograph.objects.order_by("name")
     return forms.ModelChoiceField(types, label=label, empty_label=empty, required=False)
 

@@ -90,7 +90,7 @@ class Writer(LaboratoryContent):
     def is_known(self) -> bool:
         return self.kind == self.Kind.KNOWN
 
-    def characters(self) -> models.QuerySet["Sample"]:
+    def characters(self) -> models.QuerySet[Sample]:
         """The samples that methods use."""
         return self.samples.filter(COUNTED)
 

@@ -20,7 +20,8 @@ CALIBRATION_RIDGE = 0.05
 
 
 def probability(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chance: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chance
 
 
 def log_loss(log_odds: Floats, forged: Flags) -> float:

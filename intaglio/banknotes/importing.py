@@ -161,7 +161,8 @@ def reference_from_table(
     chosen = chosen or [i for i in range(len(table.columns)) if i not in taken and _is_measurement(table, i)]
     if not chosen:
         raise BadInput(f"{table.name} has no column of measurements. Give numbers without units.")
-    fields = _fields(table, chosen, roles) | {"forged": np.zeros(len(table.rows), dtype=bool)}
+    fields = _fields(table, chosen, roles)
+    fields["forged"] = np.zeros(len(table.rows), dtype=bool)
     for column in labelled:
         fields["forged"] = _forgeries(table, column, genuine, forged)
         fields |= {"label": table.columns[column], "kinds": tuple(table.names(column))}

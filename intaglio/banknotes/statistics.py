@@ -61,7 +61,8 @@ def histogram(column: Floats, reference: ReferenceSet) -> dict[str, list[float]]
     room = 0 if high > low else max(0.5, abs(low) / 100)
     edges = np.linspace(low - room, high + room, min(BINS, int(np.sqrt(len(column))) + 1) + 1)
     parts = {"all": column} | {name: column[rows] for name, rows in reference.classes.items()}
-    return {"edges": edges.tolist()} | {name: np.histogram(x, edges)[0].tolist() for name, x in parts.items()}
+    counts: dict[str, Any] = {name: np.histogram(x, edges)[0].tolist() for name, x in parts.items()}
+    return {"edges": edges.tolist(), **counts}
 
 
 def outliers(column: Floats, reference: ReferenceSet, cap: float) -> dict[str, Any]:

@@ -51,13 +51,11 @@ def fingerprint(
         raise SystemExit(2)
 
 
-def _model(file: Path | None) -> "fingerprints.Model":
+def _model(file: Path | None) -> fingerprints.Model:
     return fingerprints.Model.load(file) if file else fingerprints.shipped_model()
 
 
-def _screen(
-    path: Path, dpi: float | None, model: "fingerprints.Model", drawing: Path | None
-) -> dict[str, Any]:
+def _screen(path: Path, dpi: float | None, model: fingerprints.Model, drawing: Path | None) -> dict[str, Any]:
     from intaglio.images import count_pages, read_image
 
     if (pages := count_pages(path)) > 1:
@@ -82,7 +80,7 @@ def _write(path: Path, content: bytes) -> None:
         raise BadInput(f"{path} cannot be written: {error.strerror}.") from error
 
 
-def _print_screenings(results: list[dict[str, Any]], model: "fingerprints.Model") -> None:
+def _print_screenings(results: list[dict[str, Any]], model: fingerprints.Model) -> None:
     if not results:
         return
     rows = [
@@ -191,7 +189,7 @@ def fingerprint_train(
         _print_figures(model.card.figures, model)
 
 
-def _print_figures(figures: Mapping[str, Any], model: "fingerprints.Model") -> None:
+def _print_figures(figures: Mapping[str, Any], model: fingerprints.Model) -> None:
     rows = []
     for key, name in fingerprints.FIGURE_NAMES.items():
         if figure := figures.get(key):

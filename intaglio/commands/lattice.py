@@ -48,11 +48,11 @@ def named(numbers: Sequence[int], names: Sequence[str]) -> list[str]:
     return [names[number] for number in numbers]
 
 
-def sides(pattern: "methods.Pattern", checks: Sequence[str]) -> dict[str, list[str]]:
+def sides(pattern: methods.Pattern, checks: Sequence[str]) -> dict[str, list[str]]:
     return {"has": named(pattern.has, checks), "lacks": named(pattern.lacks, checks)}
 
 
-def in_words(pattern: "methods.Pattern", checks: Sequence[str]) -> str:
+def in_words(pattern: methods.Pattern, checks: Sequence[str]) -> str:
     return "; ".join(f"{side} {', '.join(names)}" for side, names in sides(pattern, checks).items() if names)
 
 
@@ -61,7 +61,7 @@ def in_words(pattern: "methods.Pattern", checks: Sequence[str]) -> str:
 @classic_option
 @click.option("--count", is_flag=True, help="Only count the concepts.")
 @click.option("--edges", is_flag=True, help="With --count, count the edges too.")
-def lattice(table: "methods.SignatureTable", classic: bool, count: bool, edges: bool, as_json: bool) -> None:
+def lattice(table: methods.SignatureTable, classic: bool, count: bool, edges: bool, as_json: bool) -> None:
     """List the concepts of a signature table: groups of documents with all that they have and lack."""
     progress = terminal_progress()
     if count and not edges:
@@ -97,7 +97,7 @@ def lattice(table: "methods.SignatureTable", classic: bool, count: bool, edges: 
             click.echo(f"Only {SHOWN_CONCEPTS:,} are shown. --json lists them all.")
 
 
-def _lattice_json(table: "methods.SignatureTable", concepts: "methods.Concepts", edges: Any) -> Iterator[str]:
+def _lattice_json(table: methods.SignatureTable, concepts: methods.Concepts, edges: Any) -> Iterator[str]:
     """In pieces, since millions of concepts would take gigabytes as Python objects."""
     import numpy as np
 
@@ -129,7 +129,7 @@ def _lattice_json(table: "methods.SignatureTable", concepts: "methods.Concepts",
 @click.command()
 @reads_signatures
 @classic_option
-def implications(table: "methods.SignatureTable", classic: bool, as_json: bool) -> None:
+def implications(table: methods.SignatureTable, classic: bool, as_json: bool) -> None:
     """List the canonical basis: the fewest rules from which all that hold in the table follow."""
     basis = methods.canonical_basis(table.cells, classic=classic, progress=terminal_progress())
     checks = table.checks
@@ -159,7 +159,7 @@ def implications(table: "methods.SignatureTable", classic: bool, as_json: bool) 
 @click.command()
 @reads_signatures
 @click.option("--categories", metavar="A,B,...", help="The category of each check, to mix them in the list.")
-def checklist(table: "methods.SignatureTable", categories: str | None, as_json: bool) -> None:
+def checklist(table: methods.SignatureTable, categories: str | None, as_json: bool) -> None:
     """Give each check's accuracy, each forgery's correctness and the shortest list that catches them all."""
     from dataclasses import asdict
 
@@ -208,7 +208,7 @@ def checklist(table: "methods.SignatureTable", categories: str | None, as_json: 
 
 @click.command()
 @reads_signatures
-def series(table: "methods.SignatureTable", as_json: bool) -> None:
+def series(table: methods.SignatureTable, as_json: bool) -> None:
     """Group documents into series that probably have one forger each."""
     fit = methods.fit_series(table.cells, progress=terminal_progress())
     groups = [named(found.documents, table.documents) for found in fit.series]

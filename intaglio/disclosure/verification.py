@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from intaglio import chain
 from intaglio.disclosure.agreement import first_difference
@@ -53,6 +53,9 @@ def verify(path: Path, progress: Progress = silent) -> Verification:
         sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     try:
         with zipfile.ZipFile(path) as archive:
+            # Any other method is a sign of damage, and each has errors of its own.
+            if {one.compress_type for one in archive.infolist()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+                raise zipfile.BadZipFile("it is not packed as Intaglio packs one")
             if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
                 raise BadInput(
                     f"{path.name} unpacks to more than {MOST_BYTES // 10**9} GB, which is the limit."
@@ -115,7 +118,7 @@ def _check_files(archive: zipfile.ZipFile, listed: dict[str, str], progress: Pro
 def _hash(archive: zipfile.ZipFile, name: str) -> str | None:
     try:
         with archive.open(name) as member:
-            return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(cast(zipfile.ZipExtFile, member), "sha256").hexdigest()
     except _DAMAGE:
         return None
 

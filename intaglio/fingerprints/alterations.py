@@ -144,7 +144,7 @@ def _obliterate(
         shift = mottle(patch.shape, grain, rng) + 1j * mottle(patch.shape, grain, rng)
         new = _sample(patch, points + shift * grain * rng.uniform(0.8, 1.5), rng)
     elif way == 4:
-        twist = rng.choice((-1, 1)) * rng.uniform(1.2, 3) * (1 - abs(points) / radius).clip(0, 1)
+        twist = rng.choice((-1, 1)) * rng.uniform(1.2, 3) * np.clip(1 - np.abs(points) / radius, 0, 1)
         new = _sample(patch, points * np.exp(1j * twist), rng)
     elif way == 5:
         stroke = _turn(rng)

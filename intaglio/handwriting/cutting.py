@@ -59,7 +59,8 @@ class Cut:
 
     @cached_property
     def _turned(self) -> NDArray[np.float64]:
-        return np.array(self.outline, dtype=float) @ self._turn
+        turned: NDArray[np.float64] = np.array(self.outline, dtype=float) @ self._turn
+        return turned
 
     @cached_property
     def _origin(self) -> NDArray[np.float64]:
@@ -102,7 +103,8 @@ class Cut:
         return crop
 
     def _corners(self) -> NDArray[np.float64]:
-        return np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * self.size
+        corners: NDArray[np.float64] = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * self.size
+        return corners
 
     def _paper(self, source: Grey, offset: tuple[int, int]) -> int:
         """An outline is drawn around the ink, so most of it runs over paper, whether light or dark."""

@@ -60,7 +60,7 @@ def silhouette(grey: Grey) -> Mask:
     # The grey ink is scaled and then cut, so that a small crop gets a smooth outline and not a staircase.
     scaled = redraw(ink, ys[0] - 0.5, xs[0] - 0.5, height, width, HEIGHT, columns)
     mask = np.zeros((HEIGHT + 4, columns + 4), np.uint8)
-    mask[2:-2, 2:-2] = scaled > min(threshold, scaled.max() / 2)
+    mask[2:-2, 2:-2] = scaled > np.minimum(threshold, scaled.max() / 2)
     opened = _spread_twice(mask, 9, 1)
     # Opening would wipe out a hairline.
     return _spread_twice(opened if 2 * np.count_nonzero(opened) > np.count_nonzero(mask) else mask, 1, 9)

@@ -66,4 +66,5 @@ class CharacterModel:
     def log_ratios(self, samples: Matrix) -> Matrix:
         """One row for each sample, one column for each writer."""
         y = samples @ self.axes
-        return np.concatenate([y * y, y, np.ones((len(y), 1), np.float32)], axis=1) @ self.terms.T
+        ratios: Matrix = np.concatenate([y * y, y, np.ones((len(y), 1), np.float32)], axis=1) @ self.terms.T
+        return ratios

@@ -128,7 +128,7 @@ class Ranker(ABC):
         questioned = questioned[self.comparable(questioned)]
         scores, _ = self.weigh(self.compare(questioned), questioned.characters)
         order = np.argsort(-scores, kind="stable")
-        return list(map(Candidate, self.writers[order].tolist(), scores[order].tolist()))
+        return list(map(Candidate, self.writers[order].tolist(), scores[order].tolist(), strict=True))
 
     def limited_to(self, rows: NDArray[np.bool_]) -> Self:
         return type(self)(self.known[rows])

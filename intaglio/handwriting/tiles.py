@@ -45,7 +45,9 @@ def tiles_of(scan: Scan) -> Pieces:
             tile = Image.fromarray(pixels[place])
             tile.save(jpeg := io.BytesIO(), "JPEG", quality=90)
             yield tile_name(level, column, row), jpeg.getvalue()
-            reduced[tuple(slice(side.start // 2, side.stop // 2) for side in place)] = tile.reduce(2)
+            reduced[tuple(slice(side.start // 2, side.stop // 2) for side in place)] = np.asarray(
+                tile.reduce(2)
+            )
         pixels = reduced
 
 

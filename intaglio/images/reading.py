@@ -65,7 +65,7 @@ def preview(source: Source, name: str | None = None, page: int = 0, longest: int
 
 
 @contextmanager
-def _opened(source: Source, name: str | None, page: int = 0) -> Iterator["Raster | Pdf"]:
+def _opened(source: Source, name: str | None, page: int = 0) -> Iterator[Raster | Pdf]:
     name = source_name(source, name)
     with open_source(source, name, MAX_BYTES) as stream:
         kind = _kind(stream, name)
@@ -76,7 +76,7 @@ def _opened(source: Source, name: str | None, page: int = 0) -> Iterator["Raster
                 if not 0 <= page < file.pages:
                     raise BadInput(f"{name} has no page {page + 1}: its last is page {file.pages}.")
                 yield file
-        except (BadInput, MemoryError):
+        except BadInput, MemoryError:
             raise
         except Image.DecompressionBombError as error:
             raise too_many_pixels(name) from error
@@ -93,7 +93,7 @@ def _kind(stream: BinaryIO, name: str) -> str:
     raise BadInput(f"{name} is not an image in a format that can be read. Use one of {', '.join(_FORMATS)}.")
 
 
-def _reader(kind: str) -> "type[Raster | Pdf]":
+def _reader(kind: str) -> type[Raster | Pdf]:
     if kind == "PDF":
         from intaglio.images.pdf import Pdf
 

@@ -113,5 +113,5 @@ def _profile_transform(image: Image.Image) -> ImageCms.ImageCmsTransform | None:
         return ImageCms.ImageCmsTransform(
             profile, ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")), mode, "RGB"
         )
-    except (OSError, ValueError, TypeError, ImageCms.PyCMSError):
+    except OSError, ValueError, TypeError, ImageCms.PyCMSError:
         return None  # viewers too show the plain values when a profile is broken or of another colour space

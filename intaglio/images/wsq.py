@@ -11,11 +11,8 @@ from intaglio.images.limits import damaged
 from intaglio.images.raster import Raster
 
 _SECONDS = 60
-_DECODE = """
-import io, sys, wsq, PIL.Image
-image = PIL.Image.open(io.BytesIO(sys.stdin.buffer.read()), formats=["WSQ"])
-sys.stdout.buffer.write(image.tobytes())
-"""
+# The package's Pillow plugin reads the header, but cannot decode under Pillow 13.1; its codec can.
+_DECODE = "import sys, _wsq; sys.stdout.buffer.write(_wsq.decompress(sys.stdin.buffer.read())[0])"
 
 
 class Wsq(Raster):
@@ -38,4 +35,6 @@ class Wsq(Raster):
             )
         except subprocess.SubprocessError as error:
             raise damaged(self.name, self.kind) from error
+        if len(done.stdout) != self.image.width * self.image.height:
+            raise damaged(self.name, self.kind)
         return Image.frombytes("L", self.image.size, done.stdout)

@@ -6,7 +6,7 @@ A set of attributes (an intent) is one or more blocks of 64 bits.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -19,16 +19,14 @@ from intaglio.lattice.signatures import Flags, Words, pack, unique_rows, unpack
 
 ONE, NONE = np.uint64(1), np.uint64(0)
 
-Returned = TypeVar("Returned")
 
-
-def kernel(function: Callable[..., Returned]) -> Callable[..., Returned]:
+def kernel[Returned](function: Callable[..., Returned]) -> Callable[..., Returned]:
     """Compile a function that never allocates. `_nrt=False` spares it the counting of references to arrays."""
     options: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": False}
     return cast(Callable[..., Returned], numba.njit(function, **options))
 
 
-def step(function: Callable[..., Returned]) -> Callable[..., Returned]:
+def step[Returned](function: Callable[..., Returned]) -> Callable[..., Returned]:
     """Compile a function into each kernel that calls it."""
     return cast(Callable[..., Returned], numba.njit(function, inline="always"))
 
@@ -57,7 +55,7 @@ class Context:
     row_count: int
 
     @classmethod
-    def of(cls, table: Flags) -> "Context":
+    def of(cls, table: Flags) -> Context:
         width = table.shape[1]
         # Sorting with the first attribute as the highest bit packs each extent into few words.
         distinct = unpack(unique_rows(pack(table[:, ::-1])), width)[:, ::-1]

@@ -33,7 +33,7 @@ class Pattern:
     lacks: tuple[int, ...]
 
     @classmethod
-    def of(cls, attributes: Flags) -> "Pattern":
+    def of(cls, attributes: Flags) -> Pattern:
         """Read one row as `attributes_of` writes it."""
         return cls(positions(attributes[0::2]), positions(attributes[1::2]))
 

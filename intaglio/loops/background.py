@@ -120,7 +120,7 @@ class Background:
         owners = {self._owners.get(key, -1) for loops in samples for key in loops.identities} - {-1}
         return frozenset(owners | {index for index, name in enumerate(self._plain_names) if name in named})
 
-    def _population(self, left_out: frozenset[int]) -> "Population":
+    def _population(self, left_out: frozenset[int]) -> Population:
         return Population(self, np.array([i for i in range(len(self.names)) if i not in left_out], np.intp))
 
     def _splits(self, design: Design) -> list[list[Split]]:

@@ -31,7 +31,7 @@ class Samples:
         return cls(counts[None], means[None], (residuals.swapaxes(1, 2) @ residuals)[None])
 
     @classmethod
-    def join(cls, parts: Sequence["Samples"]) -> Self:
+    def join(cls, parts: Sequence[Samples]) -> Self:
         return cls(
             np.concatenate([part.counts for part in parts]),
             np.concatenate([part.means for part in parts]),
@@ -42,11 +42,11 @@ class Samples:
     def of_one_letter(cls, samples: Sequence[Floats]) -> Self:
         return cls.join([cls.of(rows, np.zeros(len(rows), np.intp), 1) for rows in samples])
 
-    def take(self, samples: Indices, letters: Indices) -> "Samples":
+    def take(self, samples: Indices, letters: Indices) -> Samples:
         grid = np.ix_(samples, letters)
         return Samples(self.counts[grid], self.means[grid], self.scatters[grid])
 
-    def without(self, loop: "Samples") -> "Samples":
+    def without(self, loop: Samples) -> Samples:
         """Take one of its loops out of a sample."""
         counts = self.counts - loop.counts
         share = (loop.counts / np.maximum(counts, 1))[..., None]
@@ -54,7 +54,7 @@ class Samples:
         spread = (share * self.counts[..., None] * gap)[..., :, None] * gap[..., None, :]
         return Samples(counts, self.means - share * gap, self.scatters - spread)
 
-    def weighted(self, weight: float) -> "Samples":
+    def weighted(self, weight: float) -> Samples:
         """Let every loop count as `weight` of a loop."""
         return Samples(self.counts * weight, self.means, self.scatters * weight)
 

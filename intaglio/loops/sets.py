@@ -85,7 +85,7 @@ class LoopSet:
         return len(self.areas)
 
     def __iter__(self) -> Iterator[Loop]:
-        return map(Loop, *(getattr(self, name).tolist() for name in _ARRAYS))
+        return map(Loop, *(getattr(self, name).tolist() for name in _ARRAYS), strict=True)
 
     def __getitem__(self, rows: NDArray[Any] | slice) -> Self:
         return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})

@@ -46,7 +46,7 @@ class Habits:
     thousands: frozenset[str]
 
     @classmethod
-    def of(cls, cells: set[str]) -> "Habits":
+    def of(cls, cells: set[str]) -> Habits:
         sure = [(marks[0], cell) for cell in cells if len(marks := possible_marks(cell)) == 1]
         return cls(
             frozenset(mark for mark, _ in sure),

@@ -38,7 +38,7 @@ def read_workbook(content: bytes, name: str) -> tuple[str, list[int], list[Row]]
                     return found
                 notes = notes or (found if rows else None)
             return notes or (name, [], [])
-    except (BadInput, MemoryError):
+    except BadInput, MemoryError:
         raise
     except Exception as error:  # a damaged archive fails in many ways
         raise BadInput(f"{name} is damaged, or is not an xlsx workbook. Save it as xlsx or CSV.") from error

@@ -51,6 +51,6 @@ def test_no_request_that_the_schema_suggests_is_a_fault(force, schema, route):
 
         try:
             ask()
-        except (Unsatisfiable, pytest.skip.Exception):  # An operation without fields has no wrong request.
+        except Unsatisfiable, pytest.skip.Exception:  # An operation without fields has no wrong request.
             assert mode is GenerationMode.NEGATIVE
     assert set(statuses) & {200, 400}, "no request reached the operation"

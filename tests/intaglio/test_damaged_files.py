@@ -4,6 +4,7 @@
 """
 
 import json
+import zipfile
 from contextlib import suppress
 from functools import cache
 
@@ -92,6 +93,15 @@ def path(tmp_path_factory):
 
 def test_the_undamaged_bundle_verifies(path):
     assert verify(write_bundle(path, {})).outcome == "ok"
+
+
+@pytest.mark.parametrize("packing", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, zipfile.ZIP_ZSTANDARD])
+def test_a_bundle_that_claims_another_packing_is_refused(path, packing):
+    content = bytearray(write_bundle(path, {}).read_bytes())
+    content[content.rindex(b"PK\x01\x02") + 10] = packing
+    path.write_bytes(content)
+    with pytest.raises(BadInput, match="not packed as"):
+        verify(path)
 
 
 @given(st.data())

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import tifffile
-import wsq  # noqa: F401 (registers the format with Pillow)
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageOps
@@ -241,7 +240,9 @@ def test_each_page_of_a_tiff_has_its_own_resolution_and_a_thumbnail_is_no_page()
     )
     pages = [read_image(content, page=page) for page in range(count_pages(content))]
     assert [page.dpi for page in pages] == [300, 508, None]
-    assert all(map(np.array_equal, (page.pixels for page in pages), (GREY, NOISE, np.rot90(SMOOTH, -1))))
+    assert all(
+        map(np.array_equal, (page.pixels for page in pages), (GREY, NOISE, np.rot90(SMOOTH, -1)), strict=True)
+    )
     assert describe(content) == Description("image/tiff", 3, 60, 40, 300)
     with pytest.raises(BadInput, match="no page 4: its last is page 3"):
         read_image(content, page=3)
@@ -271,7 +272,7 @@ def test_pdfs_can_be_read_from_many_threads():
     content = pdf(GREY, NOISE)
     with ThreadPoolExecutor(8) as pool:
         pages = list(pool.map(lambda i: read_image(content, page=i % 2).pixels, range(64)))
-    assert all(map(np.array_equal, pages, [GREY, NOISE] * 32))
+    assert all(map(np.array_equal, pages, [GREY, NOISE] * 32, strict=True))
 
 
 def test_a_pdf_with_a_password_says_so_and_the_next_is_still_read():

@@ -25,7 +25,7 @@ def _short(name: str) -> str:
     return Truncator(name).chars(24)
 
 
-def _by_class(axes: "Axes", histogram: Data) -> None:
+def _by_class(axes: Axes, histogram: Data) -> None:
     for name in classes_in(histogram):
         colour = COLOURS[name]
         style: Data = {
@@ -38,7 +38,7 @@ def _by_class(axes: "Axes", histogram: Data) -> None:
 
 
 def histograms(by_feature: Sequence[tuple[str, Data]], capped: Data) -> bytes:
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         for (name, histogram), (overall, split) in zip(
             by_feature, figure.subplots(len(by_feature), 2, squeeze=False), strict=True
         ):
@@ -58,7 +58,7 @@ def histograms(by_feature: Sequence[tuple[str, Data]], capped: Data) -> bytes:
 
 
 def isolation(histogram: Data) -> bytes:
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         axes = figure.subplots()
         _by_class(axes, histogram)
         axes.set(xlabel=_("Isolation score (higher is odder)"), ylabel=_("Notes"))
@@ -68,7 +68,7 @@ def isolation(histogram: Data) -> bytes:
 
 
 def correlations(names: Sequence[str], r: Data) -> bytes:
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         from matplotlib.colors import LinearSegmentedColormap
 
         axes = figure.subplots()
@@ -96,7 +96,7 @@ def correlations(names: Sequence[str], r: Data) -> bytes:
 def dendrogram(clustering: Data) -> bytes:
     clusters = clustering["clusters"]
 
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         tree, bars = figure.subplots(1, 2, sharey=True, width_ratios=[2, 3])
         for link in clustering["links"]:
             tree.plot(link["height"], link["x"], color=INK, linewidth=1)
@@ -119,7 +119,7 @@ def decision_tree(nodes: Sequence[Data]) -> bytes:
     depth, leaves = max(node["depth"] for node in nodes), max(node["x"] for node in nodes) + 1
     size = 8.5 if depth <= 3 else 6.5
 
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         axes = figure.subplots()
         axes.set(xlim=(-0.5, depth + 0.5), ylim=(leaves - 0.5, -0.5))
         axes.axis("off")
@@ -155,7 +155,7 @@ def decision_tree(nodes: Sequence[Data]) -> bytes:
 
 
 def roc_curves(models: Data) -> bytes:
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         whole, corner = figure.subplots(1, 2)
         styles = zip(MODELS.items(), (GOLD, BLUE, GREEN), ("-", "--", ":"), strict=True)
         for (name, label), colour, dashes in styles:
@@ -175,7 +175,7 @@ def roc_curves(models: Data) -> bytes:
 
 
 def note_map(reference: Data, notes: Sequence[Data] = ()) -> bytes:
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         axes = figure.subplots()
         for name in classes_in(reference):
             x, y = zip(*reference[name], strict=True)

@@ -138,7 +138,7 @@ def _announce(own: int, before: _Clusters, after: _Clusters) -> None:
         links.announce(None, case, news[case.pk], wording)
 
 
-def _to_cluster(case: Case, reference: BanknoteSet) -> "Notes | None":
+def _to_cluster(case: Case, reference: BanknoteSet) -> Notes | None:
     """Other cases' notes go in as bare measurements under their case number."""
     ours = Q(**{CASE: case})
     own = list(
@@ -162,7 +162,7 @@ def _to_cluster(case: Case, reference: BanknoteSet) -> "Notes | None":
     )
 
 
-def _start(user: User | None, case: Case, reference: BanknoteSet, notes: "Notes") -> Analysis:
+def _start(user: User | None, case: Case, reference: BanknoteSet, notes: Notes) -> Analysis:
     assert reference.snapshot is not None
     return analyses.start(
         user,

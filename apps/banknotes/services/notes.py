@@ -147,7 +147,7 @@ def add_scanned(
     case: Case,
     *,
     reference: BanknoteSet,
-    scan: "File[Any]",
+    scan: File[Any],
     serial: str = "",
     exhibit: Exhibit | None = None,
 ) -> Outcome:
@@ -160,7 +160,7 @@ def add_scanned(
     return _to_marking(note, reference, serial_warnings([note]))
 
 
-def attach_scan(user: User, note: Banknote, *, reference: BanknoteSet, scan: "File[Any]") -> Outcome:
+def attach_scan(user: User, note: Banknote, *, reference: BanknoteSet, scan: File[Any]) -> Outcome:
     stored = _store_scan(reference, scan)
     with audited():
         amend(user, note, scan=documents.add_stored_picture(user, note.exhibit, scan, *stored))
@@ -182,7 +182,7 @@ def note_from_document(
     return _to_marking(note, reference, serial_warnings([note]))
 
 
-def _store_scan(reference: BanknoteSet, scan: "File[Any]") -> tuple[StoredFile, "images.Description"]:
+def _store_scan(reference: BanknoteSet, scan: File[Any]) -> tuple[StoredFile, images.Description]:
     """A scan that is refused is not kept."""
     seen = images.describe(documents.source_of(scan), scan.name)
     refuse_several_pages(scan.name, seen.pages)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 MEASURE = "banknotes.measure"
 
 
-def read_scan(file: StoredFile, name: str, dpi: float | None) -> "Scan":
+def read_scan(file: StoredFile, name: str, dpi: float | None) -> Scan:
     """`dpi` stands in for a resolution that the file does not record. It never overrides one."""
     scan = images.read_image(stored.read(file), name)
     return scan if scan.dpi else replace(scan, dpi=dpi)
@@ -56,7 +56,7 @@ def add_scans(
     user: User,
     reference: BanknoteSet,
     *,
-    files: Iterable["File[Any]"],
+    files: Iterable[File[Any]],
     known_as: str,
     kind: str = "",
     dpi: float | None = None,

@@ -24,11 +24,11 @@ if TYPE_CHECKING:
 State = BanknoteSet.State
 
 
-def read_upload(table: "File[Any]") -> "Table":
+def read_upload(table: File[Any]) -> Table:
     return tables.read_table(documents.source_of(table), table.name, header=None)
 
 
-def inspect_table(user: User, *, table: "File[Any]") -> Outcome:
+def inspect_table(user: User, *, table: File[Any]) -> Outcome:
     """The labels that could mean genuine, likeliest column first. Nothing is kept."""
     read = read_upload(table)
     columns = sorted(banknotes.label_choices(read).items(), key=lambda item: (len(item[1]) < 2, len(item[1])))
@@ -45,7 +45,7 @@ def inspect_table(user: User, *, table: "File[Any]") -> Outcome:
 def import_table(
     user: User,
     *,
-    table: "File[Any]",
+    table: File[Any],
     currency: str,
     denomination: str,
     series: str = "",
@@ -134,7 +134,7 @@ def freeze(user: User, reference: BanknoteSet) -> None:
     amend(user, reference, state=State.FROZEN)
 
 
-def contents_of(notes: "ReferenceSet") -> dict[str, Any]:
+def contents_of(notes: ReferenceSet) -> dict[str, Any]:
     try:
         banknotes.require_genuine(notes)
     except BadInput:
@@ -217,7 +217,7 @@ def _require_notes(reference: BanknoteSet) -> None:
         raise BadInput(_("This set has no measured genuine note yet. Add scans and mark them first."))
 
 
-def _check_recipe(notes: "ReferenceSet") -> None:
+def _check_recipe(notes: ReferenceSet) -> None:
     try:
         banknotes.Recipe.from_key(notes.measured_by)
     except BadInput as error:

@@ -70,7 +70,7 @@ def judge_region(
 
 
 def judge_bundle(
-    user: User, case: Case, *, reference: BanknoteSet, table: "File[Any]", exhibit: Exhibit | None = None
+    user: User, case: Case, *, reference: BanknoteSet, table: File[Any], exhibit: Exhibit | None = None
 ) -> Outcome:
     """The table is checked now. Its notes are recorded by the worker, together with their verdicts."""
     bundle = banknotes.notes_from_table(sets.read_upload(table), reference.notes())
@@ -163,7 +163,7 @@ def reference_of(analysis: Analysis) -> BanknoteSet:
     return BanknoteSet.objects.get(pk=analysis.parameters["set"])
 
 
-def frozen_notes(analysis: Analysis) -> "Notes":
+def frozen_notes(analysis: Analysis) -> Notes:
     return banknotes.Notes.from_snapshot(analysis.snapshots()["notes"])
 
 
@@ -247,7 +247,7 @@ def _start_on_record(
 
 
 def _start(
-    user: User, subject: Banknote | Exhibit, reference: BanknoteSet, measured: "Notes", **parameters: Any
+    user: User, subject: Banknote | Exhibit, reference: BanknoteSet, measured: Notes, **parameters: Any
 ) -> Analysis:
     parameters |= {"set": reference.pk, "cap": reference.cap}
     if reference.comparison and (fitted := reference.comparison.result):

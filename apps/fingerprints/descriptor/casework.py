@@ -1,6 +1,6 @@
 """The prints of a case, their screening, and the examiner's decisions."""
 
-from typing import Any
+from functools import partial
 
 from django.utils.translation import gettext_lazy as _
 
@@ -23,12 +23,13 @@ SET_COLUMNS = (
     ("exhibit.number", _("exhibit")),
     STATE,
 )
-SCREENS: dict[str, Any] = {
-    "right": Right.EXAMINE,
-    "submit": _("Screen for alteration"),
-    "template": "fingerprints/add.html",
-    "context": pages.active_model,
-}
+screening_action = partial(
+    Action,
+    right=Right.EXAMINE,
+    submit=_("Screen for alteration"),
+    template="fingerprints/add.html",
+    context=pages.active_model,
+)
 
 PRINTS = [
     Resource(
@@ -56,7 +57,7 @@ PRINTS = [
         template="fingerprints/print.html",
         context=pages.print_page,
     ),
-    Action(
+    screening_action(
         on=Case,
         slug="add-print",
         title=_("Screen one fingerprint"),
@@ -64,9 +65,8 @@ PRINTS = [
         form=forms.PrintForm,
         service=intake.add_print,
         button="examine",
-        **SCREENS,
     ),
-    Action(
+    screening_action(
         on=Case,
         slug="add-ten-prints",
         title=_("Screen a person's ten fingerprints"),
@@ -77,9 +77,9 @@ PRINTS = [
         form=forms.SheetForm,
         service=intake.add_sheet,
         button="examine",
-        **SCREENS | {"template": "fingerprints/add_sheet.html"},
+        template="fingerprints/add_sheet.html",
     ),
-    Action(
+    screening_action(
         on=Exhibit,
         slug="screen-prints",
         title=_("Screen its files as a ten-print sheet"),
@@ -89,9 +89,8 @@ PRINTS = [
         offered=lambda user, exhibit: (
             exhibit.kind == Exhibit.Kind.FINGERPRINTS and exhibit.documents.exists()
         ),
-        **SCREENS,
     ),
-    Action(
+    screening_action(
         on=Document,
         slug="screen-print",
         title=_("Screen as a fingerprint"),
@@ -100,9 +99,8 @@ PRINTS = [
         offered=lambda user, document: (
             document.pages == 1 and document.exhibit.kind == Exhibit.Kind.FINGERPRINTS
         ),
-        **SCREENS,
     ),
-    Action(
+    screening_action(
         on=PrintSet,
         slug="add-print",
         title=_("Add a print"),
@@ -112,9 +110,8 @@ PRINTS = [
         ),
         form=forms.PrintFileForm,
         service=intake.extend,
-        **SCREENS,
     ),
-    Action(
+    screening_action(
         on=Fingerprint,
         slug="declare",
         title=_("Correct the declaration"),
@@ -122,7 +119,7 @@ PRINTS = [
         form=forms.DeclarationForm,
         service=intake.declare,
         edits=True,
-        **SCREENS | {"submit": ""},
+        submit="",
     ),
     Action(
         on=PrintSet,

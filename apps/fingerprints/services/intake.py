@@ -35,8 +35,8 @@ UNDECLARED = ("", "")
 class Picture:
     """A file that has proved readable, with the finger that it is declared to show."""
 
-    source: "File[Any] | Document"
-    scan: "images.Scan"
+    source: File[Any] | Document
+    scan: images.Scan
     place: Place
 
 
@@ -44,7 +44,7 @@ def add_print(
     user: User,
     case: Case,
     *,
-    file: "File[Any]",
+    file: File[Any],
     hand: str = "",
     finger: str = "",
     dpi: float | None = None,
@@ -59,10 +59,10 @@ def add_sheet(
     user: User,
     case: Case,
     *,
-    files: Sequence["File[Any]"] = (),
+    files: Sequence[File[Any]] = (),
     dpi: float | None = None,
     person: Person | None = None,
-    **fingers: "File[Any] | None",
+    **fingers: File[Any] | None,
 ) -> Outcome:
     """`fingers` are named like `left_thumb`; `files` say it in their names. A bad one stops no other."""
     pictures, refused = _read_sheet(fingers, files)
@@ -85,7 +85,7 @@ def screen_exhibit(
 
 
 def extend(
-    user: User, print_set: PrintSet, *, file: "File[Any]", hand: str, finger: str, dpi: float | None = None
+    user: User, print_set: PrintSet, *, file: File[Any], hand: str, finger: str, dpi: float | None = None
 ) -> None:
     """A print that was taken again takes the place, and the earlier one stays without a declared finger."""
     picture = _read(file, _place(hand, finger))
@@ -164,7 +164,7 @@ def place_in_name(name: str) -> Place | None:
     return named[0] if len(named) == 1 else None
 
 
-def _read(source: "File[Any] | Document", place: Place) -> Picture:
+def _read(source: File[Any] | Document, place: Place) -> Picture:
     name = source.name
     if isinstance(source, Document):
         _require_one_print(name, source.pages, (source.width or 0) * (source.height or 0))
@@ -185,7 +185,7 @@ def _require_one_print(name: str | None, pages: int, pixels: int) -> None:
 
 
 def _read_sheet(
-    fingers: Mapping[str, "File[Any] | Document | None"], files: Sequence["File[Any]"]
+    fingers: Mapping[str, File[Any] | Document | None], files: Sequence[File[Any]]
 ) -> tuple[list[Picture], list[str]]:
     given: list[tuple[str, File[Any] | Document]] = [(name, one) for name, one in fingers.items() if one]
     given += [(file.name or "", file) for file in files]
@@ -201,7 +201,7 @@ def _read_sheet(
     return pictures, refused
 
 
-def _read_beside(others: Sequence[Picture], source: "File[Any] | Document", place: Place | None) -> Picture:
+def _read_beside(others: Sequence[Picture], source: File[Any] | Document, place: Place | None) -> Picture:
     if place is None:
         message = _("The name %(name)s does not say which finger it shows. Add it under its finger.")
         raise BadInput(message % {"name": source.name})

@@ -45,7 +45,7 @@ def add_shipped(user: User) -> PrintModel:
     return _add(user, _("The shipped model"), shipped_onnx())
 
 
-def upload(user: User, *, file: "File[Any]") -> PrintModel:
+def upload(user: User, *, file: File[Any]) -> PrintModel:
     if file.size > MOST_MODEL_MB * 10**6:
         message = _("%(name)s is larger than %(most)d MB, so it is no fingerprint model.")
         raise BadInput(message % {"name": file.name, "most": MOST_MODEL_MB})
@@ -75,8 +75,8 @@ def _add(user: User, name: str, onnx: bytes) -> PrintModel:
 def keep_card(analysis: Analysis) -> None:
     model = PrintModel.objects.select_for_update().get(pk=analysis.subject_id)
     assert analysis.result is not None
-    model.card = analysis.result["model"]
-    model.name = model.card["name"][:200]
+    model.card = card = analysis.result["model"]
+    model.name = card["name"][:200]
     model.save()
     if not model.is_cleared:
         text = _("A fingerprint model waits for a supervisor to accept its terms and limits.")
@@ -147,7 +147,7 @@ def validate(
     *,
     network: PrintModel,
     description: str,
-    files: Sequence["File[Any]"],
+    files: Sequence[File[Any]],
     dpi: float | None = None,
 ) -> Analysis:
     """Needs no acceptance: its figures are what a supervisor decides on."""

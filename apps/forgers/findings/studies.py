@@ -194,7 +194,7 @@ def _accuracy_chart(names: Sequence[str], accuracy: Sequence[float | None], list
     shares = {check: 100 * share for check, share in enumerate(accuracy) if share is not None}
     order = sorted(shares, key=shares.__getitem__)[-CHARTED_CHECKS:]
 
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         axes = figure.subplots()
         colours = [GREEN if check in listed else GREY for check in order]
         bars = axes.barh(range(len(order)), [shares[check] for check in order], color=colours)

@@ -25,8 +25,8 @@ def define(
     user: User,
     *,
     checks: Sequence[dict[str, Any]] = (),
-    front: "File[Any] | None" = None,
-    back: "File[Any] | None" = None,
+    front: File[Any] | None = None,
+    back: File[Any] | None = None,
     **details: Any,
 ) -> DocumentModel:
     specimens = _stored(front=front, back=back)
@@ -38,7 +38,7 @@ def define(
     return model
 
 
-def set_specimens(user: User, model: DocumentModel, **pictures: "File[Any] | None") -> None:
+def set_specimens(user: User, model: DocumentModel, **pictures: File[Any] | None) -> None:
     if not any(pictures.values()):
         raise BadInput(_("Choose a picture of the front, of the back, or of both."))
     _keep_specimens(user, model, _stored(**pictures))
@@ -102,7 +102,7 @@ def set_retired(user: User, check: Check, *, is_retired: bool) -> DocumentModel:
     return model
 
 
-def _stored(**pictures: "File[Any] | None") -> dict[str, dict[str, Any]]:
+def _stored(**pictures: File[Any] | None) -> dict[str, dict[str, Any]]:
     """Reading a picture takes time, so it comes before the transaction."""
     stored = {side: store_picture(upload) for side, upload in pictures.items() if upload}
     return {

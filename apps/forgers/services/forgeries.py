@@ -30,7 +30,7 @@ class Table:
     columns: tuple[int, ...]
     revision: int
     register: Register
-    explorers: dict[str, "lattice.Explorer"] = field(default_factory=dict)
+    explorers: dict[str, lattice.Explorer] = field(default_factory=dict)
 
     @cached_property
     def tally(self) -> tuple[list[int], list[int]]:
@@ -38,11 +38,11 @@ class Table:
         return failed.tolist(), examined.tolist()
 
     @cached_property
-    def correctness(self) -> "np.ndarray[Any, Any]":
+    def correctness(self) -> np.ndarray[Any, Any]:
         """NaN where it is undefined."""
         return np.array(lattice.document_correctness(self.register.cells), float)
 
-    def explorer(self, kind: Kind) -> "lattice.Explorer":
+    def explorer(self, kind: Kind) -> lattice.Explorer:
         if kind not in self.explorers:
             self.explorers[kind] = lattice.Explorer(self.register.cells, kind=kind)
         return self.explorers[kind]
@@ -67,7 +67,7 @@ class Forgeries:
         return self.table.register
 
     @property
-    def rates(self) -> "lattice.SeriesModel":
+    def rates(self) -> lattice.SeriesModel:
         """The slip and base rates of the last fit, which follow any change in the checks since."""
         stored = self.model.rates
         if not stored:

@@ -27,7 +27,7 @@ SHOWN_ROWS, SHOWN_CHECKS = 8, 40
 LONGEST_ID, LONGEST_NAME = 200, 120
 
 
-def upload(user: User, *, file: "File[Any]", document_model: DocumentModel | None = None) -> SignatureImport:
+def upload(user: User, *, file: File[Any], document_model: DocumentModel | None = None) -> SignatureImport:
     name = PurePath(file.name or "").name[-255:]
     if file.size > tables.MAX_BYTES:
         raise BadInput(_("%(name)s is too large to import. Split it into several files.") % {"name": name})
@@ -67,7 +67,7 @@ def confirm(user: User, waiting: SignatureImport, **new_model: Any) -> Outcome:
 
 
 @audited()
-def add_table(user: User, model: DocumentModel, table: "lattice.SignatureTable") -> int:
+def add_table(user: User, model: DocumentModel, table: lattice.SignatureTable) -> int:
     """Add the checks and documents that the model does not have yet."""
     lock(model)
     known = _matching(model, table.checks)
@@ -106,7 +106,7 @@ def _is_exchange(waiting: SignatureImport) -> bool:
     return waiting.name.lower().endswith(".json")
 
 
-def _read(waiting: SignatureImport, content: bytes) -> "lattice.SignatureTable":
+def _read(waiting: SignatureImport, content: bytes) -> lattice.SignatureTable:
     table = lattice.read_signatures(content, waiting.name, **waiting.options)
     if len(table.documents) > MOST_DOCUMENTS:
         message = _("%(name)s has more than %(count)d documents. Split it into several files.")
@@ -151,7 +151,7 @@ def _preview(waiting: SignatureImport, content: bytes) -> dict[str, Any]:
     return _describe(table, new, [name for name in table.checks if name not in matched])
 
 
-def _describe(table: "lattice.SignatureTable", new: int, new_checks: list[str]) -> dict[str, Any]:
+def _describe(table: lattice.SignatureTable, new: int, new_checks: list[str]) -> dict[str, Any]:
     first = table.cells[:SHOWN_ROWS, :SHOWN_CHECKS]
     return {
         "documents": len(table.documents),
@@ -175,7 +175,7 @@ def _matching(model: DocumentModel, names: tuple[str, ...]) -> dict[str, Check]:
     return {name: check for name, check in found.items() if check}
 
 
-def _new_rows(model: DocumentModel, table: "lattice.SignatureTable", known: dict[str, Check]) -> list[int]:
+def _new_rows(model: DocumentModel, table: lattice.SignatureTable, known: dict[str, Check]) -> list[int]:
     stored = model.signatures.values_list("pk", "label", "marks")
     on_record = {code_of(pk, label): marks for pk, label, marks in stored}
     rows = [row for row, name in enumerate(table.documents) if on_record.get(name)]

@@ -36,7 +36,7 @@ def record_seizure(
     *,
     reproduced: Collection[Check],
     failed: Collection[Check],
-    photos: Iterable["File[Any]"] = (),
+    photos: Iterable[File[Any]] = (),
     **details: Any,
 ) -> Outcome:
     forgeries_of(model)  # A first reading is long, and should not hold the lock.
@@ -46,7 +46,7 @@ def record_seizure(
     return Outcome(seizure, warnings)
 
 
-def refer(user: User, *, photos: Iterable["File[Any]"] = (), **details: Any) -> Outcome:
+def refer(user: User, *, photos: Iterable[File[Any]] = (), **details: Any) -> Outcome:
     """A document of no listed model goes straight to the laboratory."""
     seizure = _once(user, model=None, marks="", **details)
     return Outcome(seizure, _add_photos(user, seizure, photos))
@@ -211,7 +211,7 @@ def _restate(user: User, signature: Signature, state: str, marks: str, *, logged
         series.place(user, forgeries_of(model), signature, series.barred_groups(signature))
 
 
-def _add_photos(user: User, seizure: Seizure, photos: Iterable["File[Any]"]) -> list[str]:
+def _add_photos(user: User, seizure: Seizure, photos: Iterable[File[Any]]) -> list[str]:
     """A photograph that cannot be read does not cost the officer the seizure."""
     refused = []
     for photo in photos:

@@ -1,5 +1,6 @@
 """Accuracy and correctness, now and over time, with the checklist and the advisory that follow from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -45,7 +46,9 @@ def periods(days: Indices) -> list[Period]:
     ]
 
 
-def columns(names: list[str], values: list[float | None], most: float | None = None) -> list[dict[str, Any]]:
+def columns(
+    names: list[str], values: Sequence[float | None], most: float | None = None
+) -> list[dict[str, Any]]:
     """Figures as `forgers/columns.html` draws them."""
     most = most or max((value or 0 for value in values), default=0) or 1
     return [

@@ -83,7 +83,7 @@ def import_table(
     user: User,
     *,
     name: str,
-    table: "File[Any]",
+    table: File[Any],
     population: str = "",
     procedure: str = "",
     unit: str = "",
@@ -185,7 +185,7 @@ def _add(user: User, background: Background) -> Background:
     return background
 
 
-def _gather(background: Background) -> "loops.LoopSet":
+def _gather(background: Background) -> loops.LoopSet:
     rows = []
     for loop_set in background.sets.filter(writer__enrolled=True).select_related("writer").order_by("pk"):
         assert loop_set.writer
@@ -198,7 +198,7 @@ def _gather(background: Background) -> "loops.LoopSet":
     return loops.LoopSet.of(rows, background.procedure, background.unit)
 
 
-def _freeze(background: Background, found: "loops.LoopSet") -> None:
+def _freeze(background: Background, found: loops.LoopSet) -> None:
     background.codes = np.unique(found.writers).tolist()
     if not MINIMUM_WRITERS <= len(background.codes) <= MOST_WRITERS or len(found) > MOST_LOOPS:
         message = _(

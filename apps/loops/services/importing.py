@@ -25,8 +25,8 @@ LONGEST = {"procedure": 200, "unit": 40, "labels": 200, "writers": 200, "pages":
 
 
 def read(
-    table: "File[Any]", *, procedure: str, unit: str, character: str, writer: str | None = None
-) -> "loops.LoopSet":
+    table: File[Any], *, procedure: str, unit: str, character: str, writer: str | None = None
+) -> loops.LoopSet:
     """The table with its procedure and unit, which are asked for unless it states them."""
     found = loops.read_loops(documents.source_of(table), table.name, writer=writer, character=character)
     own_procedure = "" if found.procedure in (RAW, NORMALISED) else found.procedure
@@ -53,7 +53,7 @@ def import_set(
     user: User,
     case: Case,
     *,
-    table: "File[Any]",
+    table: File[Any],
     name: str = "",
     writer: str = "",
     pages: str = "",
@@ -110,7 +110,7 @@ def import_set(
     return loop_set
 
 
-def _pick(found: "loops.LoopSet", writer: str, pages: str, part: str) -> "loops.LoopSet":
+def _pick(found: loops.LoopSet, writer: str, pages: str, part: str) -> loops.LoopSet:
     writers = list(dict.fromkeys(found.writers.tolist()))
     if writer not in writers and (writer or len(writers) > 1):
         message = _("A set holds one writer's loops. Name one of this table's writers: %(names)s.")

@@ -42,7 +42,7 @@ def measure(
 
 
 @audited()
-def set_for(user: User, writer: Writer, procedure: "loops.Procedure", letters: Iterable[str]) -> LoopSet:
+def set_for(user: User, writer: Writer, procedure: loops.Procedure, letters: Iterable[str]) -> LoopSet:
     """The writer's set by that procedure, widened to these letters and harmonics."""
     loop_set, is_new = LoopSet.objects.select_for_update().get_or_create(
         writer=writer,
@@ -64,7 +64,7 @@ def unmeasured(loop_set: LoopSet) -> QuerySet[Sample]:
     return loop_set.samples().filter(~Exists(done))
 
 
-def under_way(set_ids: Iterable[int | None]) -> Analysis | None:
+def under_way(set_ids: Iterable[Any]) -> Analysis | None:
     pending = Analysis.objects.filter(
         repeats=None,
         subject_type=LoopSet._meta.label_lower,

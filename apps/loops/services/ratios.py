@@ -102,7 +102,7 @@ def usual_background(thinned: bool = False) -> Background:
     return _latest(procedure=loops.Procedure(thinned=thinned).name, unit=loops.MILLIMETRES)
 
 
-def procedure_for(background: Background, thinned: bool, harmonics: int) -> "loops.Procedure":
+def procedure_for(background: Background, thinned: bool, harmonics: int) -> loops.Procedure:
     """Crops are measured as the background's were, if that is a procedure of ours."""
     theirs = loops.Procedure.named(background.procedure, harmonics) or loops.Procedure()
     ours = loops.Procedure(theirs.harmonics, theirs.samples, thinned)

@@ -41,9 +41,7 @@ def unsized_pages(rows: Iterable[Loop]) -> list[Page]:
     return list(dict.fromkeys(loop.sample.page for loop in used if loop.sample))
 
 
-def features(
-    rows: Iterable[Loop], writer: str, harmonics: int, in_pixels: bool = False
-) -> list["loops.Loop"]:
+def features(rows: Iterable[Loop], writer: str, harmonics: int, in_pixels: bool = False) -> list[loops.Loop]:
     """Those of the rows that have a size. Unless `in_pixels`, that takes a resolution."""
     return [
         loops.Loop(

@@ -159,7 +159,7 @@ def _limits(parameters: dict[str, Any], result: dict[str, Any]) -> list[str]:
 def _scores(candidates: list[dict[str, Any]], standing: dict[str, Any]) -> bytes:
     """Without the line, an axis that fits itself to the scores would make any lead look large."""
 
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         axes = figure.subplots()
         codes = [code_of(one["writer"]) for one in candidates]
         axes.plot([one["score"] for one in candidates], codes, "o")
@@ -219,7 +219,7 @@ def validation(analysis: Analysis) -> Finding:
 def _curves(curves: list[dict[str, Any]]) -> bytes:
     styles = {"default": ("o-", charts.GREEN), "vote": ("s--", charts.RUST)}
 
-    def plot(figure: "Figure") -> None:
+    def plot(figure: Figure) -> None:
         panels = figure.subplots(2, 2, sharex=True, sharey=True).ravel()
         for axes, (name, title) in zip(panels, CHARACTER_SETS.items(), strict=True):
             axes.set(title=str(title), ylim=(0, 104))

@@ -60,7 +60,7 @@ def add_handwriting(
     name: str = "",
     person: Person | None = None,
     enrolled: bool = False,
-    files: Sequence["File[Any]"] = (),
+    files: Sequence[File[Any]] = (),
     **details: Any,
 ) -> Outcome:
     """A new writer with their first scans. What would refuse all the scans is checked before the writer exists."""
@@ -129,7 +129,7 @@ def add_scans(
     user: User,
     writer: Writer,
     *,
-    files: Iterable["File[Any]"],
+    files: Iterable[File[Any]],
     title: str = "",
     one_document: bool = False,
     dpi: float | None = None,
@@ -213,7 +213,7 @@ def check_details(written_on: date | None, dpi: float | None = None) -> None:
         raise BadInput(_("The date written is in the future."))
 
 
-def _refuse_repeated(writer: Writer, upload: "File[Any]", file: StoredFile) -> None:
+def _refuse_repeated(writer: Writer, upload: File[Any], file: StoredFile) -> None:
     """The same scan in two documents would be compared with itself."""
     if earlier := writer.writings.filter(pages__scan__file=file).first():
         message = _("%(file)s was added before, as “%(title)s”.")

@@ -30,7 +30,7 @@ MOST_NAMED = 5
 
 @dataclass
 class Crop:
-    upload: "File[Any]"
+    upload: File[Any]
     sample: Sample
     writer: str = ""
     document: str = ""
@@ -43,8 +43,8 @@ def add_crops(
     user: User,
     writer: Writer,
     *,
-    files: Sequence["File[Any]"],
-    table: "File[Any] | None" = None,
+    files: Sequence[File[Any]],
+    table: File[Any] | None = None,
     character: str = "",
     dpi: float | None = None,
     title: str = "",
@@ -68,8 +68,8 @@ def import_crops(
     user: User,
     case: Case,
     *,
-    files: Sequence["File[Any]"],
-    table: "File[Any]",
+    files: Sequence[File[Any]],
+    table: File[Any],
     kind: str,
     enrolled: bool = False,
     dpi: float | None = None,
@@ -96,7 +96,7 @@ def import_crops(
 
 
 def _labelled(
-    uploads: Sequence["File[Any]"], table: "File[Any] | None", character: str, needs_writer: bool = False
+    uploads: Sequence[File[Any]], table: File[Any] | None, character: str, needs_writer: bool = False
 ) -> tuple[list[Crop], list[str]]:
     if table is None:
         if not character:
@@ -136,7 +136,7 @@ def _labelled(
 
 
 def _crop(
-    rows: "tables.Table", row: int, upload: "File[Any]", character: str, catalogue: dict[str, Allograph]
+    rows: tables.Table, row: int, upload: File[Any], character: str, catalogue: dict[str, Allograph]
 ) -> Crop:
     def cell(column: str) -> str:
         index = rows.find(column)
@@ -212,7 +212,7 @@ def _save(
     user: User,
     writer: Writer,
     readable: list[Crop],
-    table: "File[Any] | None",
+    table: File[Any] | None,
     title: str,
     stated: float | None,
     details: dict[str, Any],

@@ -70,7 +70,8 @@ def _ruling(rng: Generator) -> Grey:
         np.sin(abs(points)),
         np.sin(points.real + rng.uniform(1, 5) * np.sin(points.imag / rng.uniform(3, 10))),
     )[rng.integers(6)]
-    return (128 + rng.uniform(60, 250) * waves).clip(0, 255).astype(np.uint8)
+    grey: Grey = (128 + rng.uniform(60, 250) * waves).clip(0, 255).astype(np.uint8)
+    return grey
 
 
 def _scene(rng: Generator) -> Grey:

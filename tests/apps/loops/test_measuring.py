@@ -53,7 +53,7 @@ def test_refusals_give_their_reasons_and_only_the_largest_of_several_counts(worl
         sets.take_in(world.examiner, filled, reason="Wanted")
     analysis = Analysis.objects.get()
     assert "measured in 1 of 3 crops" in client.get(analysis.get_absolute_url()).text
-    assert ElementTree.fromstring(body(client.get(f"/api/analyses/{analysis.pk}/picture/crops-0/")))
+    assert len(ElementTree.fromstring(body(client.get(f"/api/analyses/{analysis.pk}/picture/crops-0/"))))
 
 
 def test_decisions_are_recorded_and_outlast_measuring_more_harmonics(world):

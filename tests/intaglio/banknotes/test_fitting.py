@@ -32,7 +32,7 @@ def test_folds_keep_units_whole_and_spread_each_class(rows):
 
 def test_logistic_agrees_with_scikit_learn(made_up):
     notes = made_up(60, 40, gap=2)
-    peer = LogisticRegression(C=0.5, tol=1e-9).fit(notes.values, notes.forged)
+    peer = LogisticRegression(alpha=2, tol=1e-9).fit(notes.values, notes.forged)
     ours = Logistic.fit(notes.values, notes.forged, ridge=2)
     assert ours.score(notes.values) == pytest.approx(peer.decision_function(notes.values), abs=1e-3)
 

@@ -39,7 +39,7 @@ def test_bounds_equal_a_search_over_thresholds(seed, separation):
 
 def test_the_line_is_that_of_a_balanced_logistic_regression():
     labels = np.repeat([1, 0], [60, 400])
-    peer = LogisticRegression(C=12 / 460, class_weight="balanced", tol=1e-10)
+    peer = LogisticRegression(alpha=460 / 12, class_weight="balanced", tol=1e-10)
     peer.fit(np.concatenate([SAME, DIFFERENT])[:, None], labels)
     line = calibrate(SAME, DIFFERENT, writers=12)
     assert (line.alpha, line.beta) == pytest.approx((peer.intercept_[0], peer.coef_[0, 0]), abs=1e-5)
