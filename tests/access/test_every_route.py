@@ -24,21 +24,24 @@ def is_refusal(response):
 def test_route_admits_exactly_whom_it_should(force, route):
     name = route.removeprefix("api:")
     url = address(force, route)
-    for person, clients in force.clients.items():
-        client = clients["api" if route != name else "page"]
+    methods = ["get", "post", "put", "patch", "delete"]
+    # The first to ask may use the route, and so finds the methods that it takes. The others try those.
+    for person in sorted(force.clients, key=lambda person: person not in EXPECTED[name]):
+        client = force.clients[person]["api" if route != name else "page"]
         answered = []
-        # No route takes the other methods, which one person who may use it shows as well as all would.
-        others = ("put", "patch", "delete") if person == min(EXPECTED[name], default="nobody") else ()
-        for method in ("get", "post", *others):
+        for method in list(methods):
             response, content = send(client, method, url)
             assert response.status_code < 500 or name == "healthz"
             assert response["Cache-Control"] == "no-store"
             assert person in THE_CASE or SECRET.lower().encode() not in content.lower(), (
                 f"{url} leaks to {person}"
             )
-            if method in others:
+            if method not in ("get", "post"):
                 assert response.status_code == 405 or "-" not in name, f"{method} {url}"
-            elif response.status_code != 405:
+                methods.remove(method)
+            elif response.status_code == 405:
+                methods.remove(method)
+            else:
                 answered.append(not is_refusal(response))
         assert set(answered) == {person in EXPECTED[name]}, f"{url} as {person}"
 

@@ -41,7 +41,8 @@ def sign_in(page, account):
 def usability_faults(page):
     """What axe finds at WCAG 2.2 AA, and whether the page is wider than its window."""
     page.wait_for_load_state()
-    page.evaluate(AXE.read_text())
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
     found = page.evaluate(RUN_AXE, WCAG)
     faults = [f"{page.url}: {rule['id']} at {rule['nodes'][0]['html'][:160]}" for rule in found]
     return faults + overflow(page)

@@ -3,6 +3,8 @@
 The pages come from the URL table, so a new one is tried without being listed here.
 """
 
+from functools import cache
+
 import pytest
 from django.urls import resolve, reverse
 from playwright.sync_api import expect
@@ -10,7 +12,7 @@ from playwright.sync_api import expect
 from apps.portal.parts import Endpoint, Resource, parts
 from tests.access.routes import EXPECTED, PATH_VALUES, ROUTES
 from tests.authenticator import code
-from tests.browser.driving import keyboard_faults, open_page, overflow, sign_in, usability_faults
+from tests.browser.driving import AXE, keyboard_faults, open_page, overflow, sign_in, usability_faults
 from tests.installation import PASSWORD, Caller, until
 
 pytestmark = pytest.mark.browser
@@ -46,18 +48,25 @@ def desks(browser, demonstration):
     Caller(demonstration, "administrator").post("accounts/invite", name="Awaited", is_officer=True)
     examiner.post("document-models/import", files={"file": ("awaited.csv", b"id,a,b\nd1,1,0\n")})
     opened = {role: open_page(browser, demonstration.url, errors, role == "officer") for role in ROLES}
+    for page in opened.values():
+        page.add_init_script(path=AXE)  # Quicker than sending it to each page.
     yield {role: sign_in(page, demonstration.account(role)) for role, page in opened.items()}, errors
     for page in opened.values():
         page.context.close()
+
+
+@cache
+def rows_of(page, slug):
+    listed = page.request.get(f"/api/{slug}/?page_size=500")
+    return sorted(listed.json()["results"] if listed.ok else [], key=lambda row: row["id"])
 
 
 def addresses(route, page, resource):
     """For a row's own page, one row in each state and of each method; for any other, the first that has it."""
     if not ROUTES[route]:
         return [reverse(route, kwargs=PATH_VALUES.get(route))]
-    listed = page.request.get(f"/api/{resource.slug}/?page_size=500")
     found = {}
-    for row in sorted(listed.json()["results"] if listed.ok else [], key=lambda row: row["id"]):
+    for row in rows_of(page, resource.slug):
         look = (
             (row.get("state"), row.get("method"), not row.get("scan")) if route.endswith("-detail") else None
         )

@@ -47,7 +47,7 @@ def place(tmp_path_factory):
     for step in (["init"], ["add", "."], ["commit", "--message", "The working tree"]):
         run(*git, *step, cwd=source)
     needs = ["sync", "--frozen", "--no-dev", "--no-install-project", "--python", sys.executable]
-    run(UV, *needs, cwd=source, UV_PROJECT_ENVIRONMENT=str(place / "environment"))
+    run(UV, *needs, "--no-compile-bytecode", cwd=source, UV_PROJECT_ENVIRONMENT=str(place / "environment"))
     return place
 
 
@@ -76,7 +76,8 @@ def test_an_installed_copy_does_both_main_jobs_with_the_network_off(place, packa
 
     jobs = isolated(sys.executable, "-m", "tests.main_jobs", programs / "intaglio", tmp_path)
     # The second copy takes the first one's compiled kernels, which Numba knows by the hash of their source.
-    done = json.loads(run(*jobs, cwd=ROOT, PYTHONPATH="", NUMBA_CACHE_DIR=str(place / "kernels")))
+    settings = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": "", "NUMBA_CACHE_DIR": str(place / "kernels")}
+    done = json.loads(run(*jobs, cwd=ROOT, **settings))
     assert (done["interfaces"], done["style"]) == (["lo"], 200)
     assert done["concept_count"] == 2**4  # Each of four documents fails a check of its own.
     assert done["log10_lr"] > 0
