@@ -164,7 +164,8 @@ if REDIS_URL := address("REDIS_URL", "redis://:password@host:6379/0", "redis", "
     CELERY_BROKER_URL = REDIS_URL
     # Nobody waits for a Redis that is away: the sweeper sends the message again.
     _patience = {"socket_connect_timeout": 2, "socket_timeout": 5}
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, **_patience}
+    # An acknowledgement that cannot reach Redis would fill the worker's one slot for good. The row needs none.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "ack_emulation": False, **_patience}
     _cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
     CACHES = {"default": _cache | {"OPTIONS": _patience}}
 else:

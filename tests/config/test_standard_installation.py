@@ -6,9 +6,11 @@ import json
 import re
 import shutil
 import subprocess
+import time
 
 import psutil
 import pytest
+import redis
 import requests
 
 from benchmarks import faults
@@ -163,6 +165,25 @@ def test_nothing_listens_or_calls_beyond_loopback(standard, ratio):
     assert sum(one.status == psutil.CONN_LISTEN for one in sockets) >= 5
     addresses = {end.ip.removeprefix("::ffff:") for one in sockets for end in (one.laddr, one.raddr) if end}
     assert [address for address in addresses if not ipaddress.ip_address(address).is_loopback] == []
+
+
+def test_a_worker_goes_on_after_a_job_ends_while_redis_is_silent(standard):
+    examiner, broker = standard.examiner, redis.from_url(standard.services["redis"].url)
+    original = main_jobs.lattice(examiner, main_jobs.random_signatures(100, 22))["id"]
+
+    def repeat():
+        return examiner.post(f"analyses/{original}/repeat")["id"]
+
+    first = repeat()
+    until(lambda: main_jobs.state_of(examiner, first) != "queued", "its start")
+    broker.client_pause(60_000, all=False)
+    try:
+        main_jobs.finished(examiner, first)
+        time.sleep(6.5)  # Whatever the worker tells Redis after the job has timed out by then.
+    finally:
+        broker.client_unpause()
+    second = repeat()
+    until(lambda: main_jobs.state_of(examiner, second) == "done", "the next job", seconds=90)
 
 
 def test_random_kills_lose_no_upload_and_no_analysis(standard):
