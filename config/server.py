@@ -91,7 +91,7 @@ def worker(queues: tuple[str, ...], data: Path | None) -> None:
     from config.celery import app
 
     name = f"{'-'.join(queues)}-{os.getpid()}@%h"
-    alone = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    alone = ["--pool=solo", "--concurrency=1", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", f"--queues={','.join(queues)}", f"--hostname={name}", *alone])
 
 
