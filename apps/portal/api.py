@@ -100,7 +100,7 @@ def action_view(action: Action) -> View:
             user = _user(request)
             row = dispatch.target(user, action, pk)
             blank = dispatch.form_for(user, action, row)
-            data = dispatch.with_defaults(blank, _as_form_data(blank, _body(request)))
+            data = dispatch.with_defaults(blank, _body(blank, request))
             form = dispatch.form_for(user, action, row, data, request.FILES)
             outcome = dispatch.perform(user, action, row, form)
             if outcome is None:
@@ -137,10 +137,10 @@ def _user(request: Request) -> Any:
     return request.user
 
 
-def _body(request: Request) -> Any:
+def _body(form: Form, request: Request) -> QueryDict:
     try:
-        return request.data
-    except RecursionError as error:
+        return _as_form_data(form, request.data)
+    except RecursionError as error:  # Python reads deeper JSON than it can write again.
         raise ParseError(_("The JSON is nested too deeply.")) from error
 
 

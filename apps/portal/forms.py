@@ -76,6 +76,14 @@ class FilesField(forms.FileField):
         return list(data or [])
 
 
+class JSONField(forms.JSONField):
+    def to_python(self, value: Any) -> Any:
+        try:
+            return super().to_python(value)
+        except RecursionError as error:
+            raise forms.ValidationError(_("The JSON is nested too deeply."), code="invalid") from error
+
+
 def _form_field(column: models.Field[Any, Any], **options: Any) -> forms.Field | None:
     """A whole number must fit its column on PostgreSQL, to which an installation on SQLite may yet move."""
     field = column.formfield(**options)

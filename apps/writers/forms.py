@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cases.models import Exhibit, Person
 from apps.portal.dispatch import LARGEST_ID
-from apps.portal.forms import FilesField, Form
+from apps.portal.forms import FilesField, Form, JSONField
 from apps.portal.pages import LAST_PAGE
 from apps.writers.findings.searches import CHARACTER_SETS, METHODS
 from apps.writers.models import Allograph, ComparisonChart, Sample, Writer, Writing
@@ -139,9 +139,7 @@ class AllographForm(Form):
 
 
 class CutForm(Form):
-    outline = forms.JSONField(
-        label=_("Outline"), help_text=_("Corners as [[x, y], …], in the page's pixels.")
-    )
+    outline = JSONField(label=_("Outline"), help_text=_("Corners as [[x, y], …], in the page's pixels."))
     rotation = forms.FloatField(
         label=_("Rotation"), help_text=_("Degrees clockwise by which to turn the crop."), initial=0
     )

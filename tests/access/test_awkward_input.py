@@ -148,6 +148,15 @@ def test_a_body_that_is_no_sound_json_object_is_refused(force, content):
     assert answer.json()
 
 
+@pytest.mark.parametrize("depth", [20_000, 30_000, 40_000, 60_000])  # The limits follow the stack's size.
+def test_a_value_is_refused_however_deeply_it_is_nested(force, depth):
+    asking = Asking(force, ACTIONS["page-cut"])
+    send = partial(undone, asking.clients["api"], "POST", asking.url("api"))
+    nested = '{"a":' * depth + "1" + "}" * depth
+    assert send(f'{{"outline": {nested}}}', "application/json").status_code == 400
+    assert send(f"outline={nested}", "application/x-www-form-urlencoded").status_code == 400
+
+
 @pytest.mark.parametrize(
     ("name", "changes"),
     [("seizure-verdict", {"failed": [2**63]}), ("documentmodel-add-check", {"y": 2**15})],
