@@ -37,7 +37,9 @@ _DONE = OpenApiResponse(
 
 
 def of_list(resource: Resource) -> dict[str, Any]:
-    fields = {name: one.field for name, one in filters_of(resource).base_filters.items()}
+    # Of an instance: a filter of the class knows no model, and would keep its field without a label for all pages.
+    filters = filters_of(resource)(queryset=resource.model.objects.none()).filters
+    fields = {name: one.field for name, one in filters.items()}
     if is_searchable(resource.model):
         fields["q"] = forms.CharField(label="Words to find, blind to case and accents", required=False)
     return {

@@ -31,5 +31,6 @@ def test_no_page_of_an_officer_is_left_in_english(db, force, monkeypatch):
         for route in theirs:
             send(client, "get", address(force, route))
     missing.discard("%(note)s of %(exhibit)s")  # In the catalogue, it would retell every phrase with "of".
+    missing.discard("exact")  # django-filter looks it up, and does not show it.
     # Not Django's punctuation and months, nor the numbers that were filled into a sentence.
     assert {one for one in missing if re.search("[a-z]{3}", one) and "\x04" not in one} == set()

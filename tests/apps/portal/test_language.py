@@ -82,6 +82,7 @@ def test_the_officers_pages_leave_nothing_untranslated(world, model, monkeypatch
     ]:
         assert spanish(world.officer).get(f"/{page}/").status_code == 200
     assert f"El examen del caso {seizure.exhibit.case.number}" in spanish(world.officer).get("/").text
+    missing.discard("exact")  # django-filter looks it up, and does not show it.
     # Django's own punctuation and months, and names that were filled into a sentence.
     names = {world.examiner.name, seizure.exhibit.case.number, examined.exhibit.number}
     assert {one for one in missing - names if len(one) > 3 and "\x04" not in one} == set()
@@ -152,3 +153,8 @@ def test_the_way_in_is_spanish_throughout():
     said = {words for one in ways_in for words in re.findall(r'translate "(.+?)" %}', one.read_text())}
     assert said
     assert {words for words in said if not CATALOGUE.find(words)} == set()
+
+
+def test_a_lists_filters_are_named_as_its_columns_are(world):
+    page = pages(world.officer).get("/cases/", headers={"Accept-Language": SPANISH}).text
+    assert re.search(r'for="id_state"[^>]*>\s*Estado', page)
