@@ -3,7 +3,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, cast
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
@@ -22,18 +21,6 @@ def no_store(get_response: Handler) -> Handler:
         response = get_response(request)
         response["Cache-Control"] = "no-store"
         return response
-
-    return respond
-
-
-def no_body_for_head(get_response: Handler) -> Handler:
-    """Django leaves this to the server, and waitress to Django. A proxy would take the body for the next answer."""
-
-    def respond(request: HttpRequest) -> HttpResponse:
-        response: Any = get_response(request)
-        if request.method == "HEAD":
-            setattr(response, "streaming_content" if response.streaming else "content", ())
-        return cast(HttpResponse, response)
 
     return respond
 
