@@ -39,7 +39,7 @@ def erase(erasure: Erasure) -> None:
     for part in parts(BeforeErasure):
         part.erase(case)
 
-    doomed = WholeRows(DEFAULT_DB_ALIAS)
+    doomed = Collector(DEFAULT_DB_ALIAS, force_collection=True)  # Or Django would delete some rows unseen.
     for model in apps.get_models():
         if issubclass(model, CaseContent):
             doomed.collect(list(model.objects.filter(**{model.case_path: case})))
@@ -106,13 +106,6 @@ def erase_again() -> list[Case]:
                 )
             again.append(case)
     return again
-
-
-class WholeRows(Collector):
-    """Lists every row that goes, where Django would delete some unseen."""
-
-    def can_fast_delete(self, *args: Any, **kwargs: Any) -> bool:
-        return False
 
 
 def _files_of(doomed: Collector) -> Iterator[str]:
