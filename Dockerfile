@@ -1,7 +1,8 @@
 FROM node:26-trixie-slim AS node
 
 FROM python:3.14-slim-trixie AS build
-RUN apt-get update && apt-get install --yes --no-install-recommends libatomic1
+# Node.js needs libatomic, and wsq a compiler on Arm, for which it has no wheel.
+RUN apt-get update && apt-get install --yes --no-install-recommends libatomic1 gcc libc6-dev
 COPY --from=node /usr/local /opt/node
 ENV PATH=$PATH:/opt/node/bin
 RUN pip install --no-cache-dir "uv==0.14.1"
