@@ -117,7 +117,7 @@ class ForceWide(Gated):
         return ALL_ROWS if user.holds(roles) else NO_ROWS
 
 
-def fetch[Row: "Gated"](user: Viewer, model: type[Row], pk: int, right: Right = Right.VIEW) -> Row:
+def fetch[Row: Gated](user: Viewer, model: type[Row], pk: int, right: Right = Right.VIEW) -> Row:
     """Return one row. To someone who may not see it, it does not exist."""
     row = model.restrict(user, right).filter(pk=pk).first()
     if row is not None:
