@@ -1,10 +1,8 @@
 import re
 
-import polib
 import pytest
 from django.conf import settings
 from django.utils import translation
-from django.utils.translation.trans_real import DjangoTranslation
 
 from apps.accounts.models import Notification
 from apps.analyses.models import Analysis
@@ -16,10 +14,10 @@ from apps.portal.language import retold
 from intaglio import lattice
 from intaglio.errors import BadInput
 from tests.seizing import ONE, TWO, load, post, results, seize, table
+from tests.spanish import CATALOGUE, watch_untranslated
 from tests.world import api, pages, picture, work
 
 SPANISH = "es-ES,es;q=0.9,en;q=0.5"
-CATALOGUE = polib.pofile(settings.LOCALE_PATHS[0] / "es" / "LC_MESSAGES" / "django.po")
 ZONE = "".join(licence.zone())
 
 
@@ -61,15 +59,7 @@ def test_the_officers_pages_leave_nothing_untranslated(world, model, monkeypatch
     post(world.supervisor, f"requests/{request['id']}/assign", examiner=world.examiner.pk)
     examined = seize(world.officer, model, TWO, case=world.case.pk)
     post(world.examiner, f"seizures/{examined.pk}/verdict", state="counterfeit")
-    missing, look_up = set(), DjangoTranslation.gettext
-
-    def watched(catalogue, message):
-        told = look_up(catalogue, message)
-        if catalogue.language() == "es" and told == message and not CATALOGUE.find(message):
-            missing.add(message)
-        return told
-
-    monkeypatch.setattr(DjangoTranslation, "gettext", watched)
+    missing = watch_untranslated(monkeypatch)
     spanish(None).get("/", follow=True)
     for page in [
         *("document-models/choose", f"{document}/record-seizure", f"{document}/card", "seizures/refer"),
@@ -82,7 +72,6 @@ def test_the_officers_pages_leave_nothing_untranslated(world, model, monkeypatch
     ]:
         assert spanish(world.officer).get(f"/{page}/").status_code == 200
     assert f"El examen del caso {seizure.exhibit.case.number}" in spanish(world.officer).get("/").text
-    missing.discard("exact")  # django-filter looks it up, and does not show it.
     # Django's own punctuation and months, and names that were filled into a sentence.
     names = {world.examiner.name, seizure.exhibit.case.number, examined.exhibit.number}
     assert {one for one in missing - names if len(one) > 3 and "\x04" not in one} == set()
