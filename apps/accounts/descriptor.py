@@ -4,7 +4,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts import forms, notifications, services
 from apps.accounts.models import Invitation, Notification, Token, Unit, User
 from apps.gate import ADMINISTRATORS, EVERYONE
-from apps.portal.parts import Action, Listing, MenuItem, Panel, Resource
+from apps.portal import waits
+from apps.portal.parts import Action, Listing, MenuItem, Panel, Reading, Resource
 
 ROLES = ("role_names", _("roles"))
 LIVE = ("is_live", _("valid"))
@@ -134,6 +135,25 @@ PARTS = [
         service=services.revoke,
         at_once=True,
         offered=lambda user, token: token.is_live,
+    ),
+    Reading(
+        on=User,
+        slug="progress",
+        title=_("How far a request of yours has got"),
+        roles=EVERYONE,
+        form=forms.WaitForm,
+        read=waits.progress,
+        button="none",
+        logged="",
+    ),
+    Action(
+        on=User,
+        slug="stop",
+        title=_("Stop"),
+        roles=EVERYONE,
+        form=forms.WaitForm,
+        service=waits.stop,
+        button="none",
     ),
     Resource(
         model=Notification,

@@ -86,3 +86,7 @@ class FirstAccountForm(NewAccountForm):
 
     def prepare(self) -> None:
         self.initial = {"is_examiner": True, "is_supervisor": True}
+
+
+class WaitForm(Form):
+    wait = forms.CharField(label=_("The request's X-Wait header"), max_length=100)

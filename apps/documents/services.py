@@ -1,6 +1,6 @@
 """Adding files to exhibits, and showing them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -13,6 +13,7 @@ from apps.audit.trail import audited, record
 from apps.cases.models import Exhibit
 from apps.documents import files
 from apps.documents.models import Document, StoredFile
+from apps.portal import waits
 from apps.portal.parts import Download, Outcome
 from intaglio import images, tables
 from intaglio.errors import BadInput
@@ -66,10 +67,11 @@ def add_table(user: User, exhibit: Exhibit, upload: File[Any]) -> Document:
     return _add(user, exhibit, store_table(upload), upload)
 
 
-def add_files(user: User, exhibit: Exhibit, *, files: Iterable[File[Any]]) -> Outcome:
+def add_files(user: User, exhibit: Exhibit, *, files: Collection[File[Any]]) -> Outcome:
     """One bad file does not stop the rest."""
-    added, refused = [], []
-    for upload in files:
+    added: list[int] = []
+    refused: list[str] = []
+    for upload in waits.until_stopped(files, refused):
         try:
             added.append(_add_either(user, exhibit, upload).pk)
         except BadInput as error:

@@ -22,7 +22,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.gate import Gated
-from apps.portal import dispatch, schema
+from apps.portal import dispatch, schema, waits
 from apps.portal.forms import Form
 from apps.portal.parts import Action, Download, Reading, Resource, resource_of
 
@@ -102,7 +102,7 @@ def action_view(action: Action) -> View:
             blank = dispatch.form_for(user, action, row)
             data = dispatch.with_defaults(blank, _body(blank, request))
             form = dispatch.form_for(user, action, row, data, request.FILES)
-            outcome = dispatch.perform(user, action, row, form)
+            outcome = dispatch.perform(user, action, row, form, request.headers.get(waits.HEADER, ""))
             if outcome is None:
                 raise _refusal(form)
             answer = {**outcome.data, "warnings": list(outcome.warnings)}

@@ -20,6 +20,7 @@ from django_filters.filterset import filterset_factory
 
 from apps.audit.trail import audited, record
 from apps.gate import Gated, Viewer, fetch, require
+from apps.portal import waits
 from apps.portal.forms import Form
 from apps.portal.language import language_of_record, retold
 from apps.portal.parts import Action, Download, Endpoint, Outcome, Reading, Resource
@@ -97,19 +98,22 @@ def with_defaults(form: Form, given: QueryDict) -> QueryDict:
     return data
 
 
-def perform(user: Viewer, action: Action, row: Gated | None, form: Form) -> Outcome | None:
+def perform(user: Viewer, action: Action, row: Gated | None, form: Form, wait: str) -> Outcome | None:
     """Run the service, or return None with the reason among the form's errors."""
     if not form.is_valid():
         return None
     values = dict(form.cleaned_data)
     try:
-        with audited() if action.edits else nullcontext():
+        with waits.watched(user, wait), audited() if action.edits else nullcontext():
             if row and action.edits:
                 _refuse_if_changed(form, row, values.pop("seen"))
             with language_of_record():
                 result = action.service(user, *([] if row is None else [row]), **values)
     except BadInput as error:
         form.add_error(None, retold(str(error)))
+        return None
+    except waits.Stopped:
+        form.add_error(None, _("You stopped this, and nothing was added."))
         return None
     outcome = result if isinstance(result, Outcome) else Outcome(result or row)
     return replace(outcome, warnings=[retold(str(warning)) for warning in outcome.warnings])

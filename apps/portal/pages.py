@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.gate import Gated, Viewer
-from apps.portal import dispatch, layout
+from apps.portal import dispatch, layout, waits
 from apps.portal.parts import Action, Download, Endpoint, Reading, Resource, resource_of
 from apps.portal.search import is_searchable
 
@@ -79,7 +79,7 @@ def action_page(request: HttpRequest, action: Action, pk: int | None = None) -> 
     row = dispatch.target(user, action, pk)
     if request.method == "POST":
         form = dispatch.form_for(user, action, row, request.POST, request.FILES)
-        if outcome := dispatch.perform(user, action, row, form):
+        if outcome := dispatch.perform(user, action, row, form, request.headers.get(waits.HEADER, "")):
             for warning in outcome.warnings:
                 messages.warning(request, warning)
             if outcome.template:
@@ -88,8 +88,9 @@ def action_page(request: HttpRequest, action: Action, pk: int | None = None) -> 
                 messages.success(request, str(action.done))
             onward = redirect(outcome.url or outcome.row or "home")
             # A script would follow a redirect unseen, and so use up the messages.
-            is_upload = "X-Upload" in request.headers
-            return HttpResponse(headers={"X-Go-To": onward.url}) if is_upload else onward
+            return (
+                HttpResponse(headers={"X-Go-To": onward.url}) if waits.HEADER in request.headers else onward
+            )
     else:
         form = dispatch.form_for(user, action, row)
         if not action.edits:  # A link may fill in part of a form.

@@ -1,6 +1,6 @@
 // What every page needs: one submission a form, and progress for whatever takes a while.
 
-import { hasFiles, upload } from "./uploading.js";
+import { isLong, upload } from "./uploading.js";
 import { beginWait } from "./waiting.js";
 
 /** Call the API as the signed-in user. With a body it posts; a refusal throws, with the server's words. */
@@ -48,7 +48,7 @@ addEventListener("submit", async (event) => {
   if (form.method === "get") return form.target || leave(true);
   if (form.ariaBusy) return event.preventDefault();
   form.ariaBusy = "true";
-  if (!hasFiles(form)) return leave(false);
+  if (!isLong(form)) return leave(false);
   event.preventDefault();
   const next = await upload(form, event.submitter);
   if (!next) return stay();

@@ -1,26 +1,49 @@
-// Forms with files are sent by script, since a browser tells a page nothing of its own uploads.
+// Forms with files or long work are sent by script, since a browser tells a page nothing of its own requests.
 
 import { beginWait } from "./waiting.js";
 
 const chosenFiles = (form) => [...form.querySelectorAll("[type=file]")].filter((input) => input.files.length);
 
-export const hasFiles = (form) => chosenFiles(form).length > 0;
+const words = document.querySelector("[data-waiting]").dataset;
+const POLL = 400; // ms
+
+export const isLong = (form) => form.matches("[data-stoppable]") || chosenFiles(form).length > 0;
+
+/** Once the server has all of a request, only the server can say how far it is, or stop it. */
+async function followServer(request, name, wait, token) {
+  const query = new URLSearchParams({ wait: name });
+  // As polls, these renew no session, and so need no write while the work holds the database.
+  const headers = { "X-CSRFToken": token, "X-Polling": "1" };
+  const ask = (url, options) => fetch(url, { headers, ...options }).then((response) => response.json()).catch(() => ({}));
+  const stop = () => {
+    wait.update({ doing: "stopping", cancel: undefined });
+    ask(words.stopUrl, { method: "POST", body: query });
+  };
+  wait.update({ doing: "working", share: undefined, cancel: undefined });
+  for (;;) {
+    await new Promise((wake) => setTimeout(wake, POLL));
+    if (request.readyState === request.DONE) return;
+    const { progress } = await ask(`${words.progressUrl}?${query}`);
+    if (typeof progress === "number") wait.update({ share: progress, cancel: wait.doing === "stopping" ? undefined : stop });
+  }
+}
 
 /** Resolves to the address to go to, or to nothing if the page stays: cancelled, refused or cut off. */
 export async function upload(form, submitter) {
   const request = new XMLHttpRequest();
   const wait = beginWait(() => request.abort());
   let isCancelled = false;
-  request.upload.onprogress = ({ loaded, total }) => wait.update({ share: loaded / total });
-  // Once the server has all of it, cancelling would only hide the answer.
-  request.upload.onload = () => wait.update({ share: undefined, cancel: undefined });
+  const name = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  // Signing in again in another tab changes the token.
+  const token = document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] ?? "";
+  request.upload.onprogress = ({ loaded, total }) => wait.update({ doing: "sending", share: loaded / total });
+  request.upload.onload = () => followServer(request, name, wait, token);
   request.onabort = () => (isCancelled = true);
   request.responseType = "document";
   request.open("POST", form.getAttribute("action") ?? location.href);
-  request.setRequestHeader("X-Upload", "1");
+  request.setRequestHeader("X-Wait", name);
   const entries = new FormData(form, submitter);
-  // Signing in again in another tab changes the token.
-  entries.set("csrfmiddlewaretoken", document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] ?? "");
+  entries.set("csrfmiddlewaretoken", token);
   request.send(entries);
   await new Promise((ended) => (request.onloadend = ended));
   wait.end();
@@ -29,7 +52,6 @@ export async function upload(form, submitter) {
   if (next) return next;
   if (request.status <= 400 && page?.querySelector(".content main")) return show(page, form);
   // Whatever else went wrong, the entries stay in the form.
-  const words = document.querySelector("[data-waiting]").dataset;
   const reason = request.status === 200 ? words.signedOut : page?.querySelector("main p")?.textContent;
   const notice = Object.assign(document.createElement("p"), { className: "alert alert-danger", role: "alert", tabIndex: -1 });
   notice.textContent = reason ?? words.unanswered;
@@ -42,6 +64,7 @@ export async function upload(form, submitter) {
 async function show(page, form) {
   const scripts = [...page.querySelectorAll("script[type=module]:not([src$='/intaglio.js'])")];
   const chosen = chosenFiles(form).map(({ id, files }) => ({ id, files }));
+  history.replaceState(null, "", page.URL); // Its form is sent to the page's own address.
   document.querySelector("main").replaceWith(page.querySelector("main"));
   await Promise.all(scripts.map((script) => import(`${script.src}#${Date.now()}`)));
   for (const { id, files } of chosen) {

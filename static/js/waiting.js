@@ -11,12 +11,12 @@ function paint() {
   const [bar, button] = [sign.querySelector("progress"), sign.querySelector("button")];
   if (wait.share === undefined) bar.removeAttribute("value");
   else bar.value = wait.share;
-  sign.querySelector("span").textContent = sign.dataset[wait.share === undefined ? "working" : "sending"];
+  sign.querySelector("span").textContent = sign.dataset[wait.doing ?? "working"];
   button.hidden = !wait.cancel;
   button.onclick = wait.cancel;
 }
 
-/** Begin a wait. `cancel` stops the work, and `share` is the part of an upload that has gone. */
+/** Begin a wait. `cancel` stops the work, `share` is the part done, and `doing` names the words to show. */
 export function beginWait(cancel) {
   const wait = {
     cancel,

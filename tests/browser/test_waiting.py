@@ -1,5 +1,8 @@
 """Waits show, uploads can be stopped, and nothing that was typed or chosen is lost meanwhile."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
@@ -51,6 +54,21 @@ def test_a_slow_upload_shows_its_progress_and_can_be_stopped_and_sent_again(uplo
     send(page)
     expect(page.get_by_role("heading", level=1)).to_contain_text("Letter")
     assert stored() == ["scan.png"]
+
+
+def test_a_batch_that_the_server_is_reading_can_be_stopped(upload, demonstration):
+    page, stored = upload
+    choose(page, **{name: picture(dpi=(300 + place,) * 2).read() for place, name in enumerate("abc")})
+    sign = page.locator("[data-waiting]")
+    with closing(sqlite3.connect(demonstration.folder / "intaglio.sqlite3", timeout=60)) as database:
+        database.execute("BEGIN IMMEDIATE")  # Keeps the server at its first file.
+        send(page)
+        expect(sign).to_contain_text("Working")
+        with page.expect_response("**/api/accounts/stop/"):
+            sign.get_by_role("button", name="Stop").click()
+        expect(sign).to_contain_text("Stopping")
+    expect(page.locator(".alert-warning")).to_contain_text("Files left out, from the end: 2.")
+    assert stored() == ["a.png"]
 
 
 def test_a_refused_upload_names_the_cause_and_keeps_the_file_chosen(upload):

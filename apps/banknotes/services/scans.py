@@ -1,6 +1,6 @@
 """Building a reference set from the laboratory's own scans."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,7 @@ from apps.banknotes.services import sets
 from apps.documents import files as stored
 from apps.documents import services as documents
 from apps.documents.models import StoredFile
+from apps.portal import waits
 from apps.portal.parts import Download, Outcome
 from intaglio import banknotes, images
 from intaglio.errors import BadInput
@@ -56,7 +57,7 @@ def add_scans(
     user: User,
     reference: BanknoteSet,
     *,
-    files: Iterable[File[Any]],
+    files: Collection[File[Any]],
     known_as: str,
     kind: str = "",
     dpi: float | None = None,
@@ -66,7 +67,7 @@ def add_scans(
         raise BadInput(_("This set came from a table. Start a set from scans instead."))
     scans, refused, forged = [], [], known_as == "forged"
     known = set(reference.scans.values_list("file", flat=True))
-    for upload in files:
+    for upload in waits.counted(files):
         name = PurePath(upload.name or "").name[-255:]
         try:
             file, seen = documents.store_picture(upload)

@@ -17,6 +17,7 @@ from apps.documents import services as documents
 from apps.documents.models import Document
 from apps.fingerprints.models import PLACES, Fingerprint, PrintSet, place_name
 from apps.fingerprints.services import networks
+from apps.portal import waits
 from apps.portal.parts import Outcome
 from intaglio import images
 from intaglio.errors import BadInput
@@ -191,7 +192,7 @@ def _read_sheet(
     given += [(file.name or "", file) for file in files]
     pictures: list[Picture] = []
     refused = []
-    for name, source in given:
+    for name, source in waits.counted(given):
         try:
             pictures.append(_read_beside(pictures, source, place_in_name(name)))
         except BadInput as error:

@@ -16,6 +16,7 @@ from django.db import connection, transaction
 from django.db.models import F
 
 from apps.forgers.models import Check, DocumentModel, Signature, is_forgery
+from apps.portal import waits
 from apps.portal.batches import in_batches
 from intaglio import lattice
 from intaglio.lattice.register import Register
@@ -146,7 +147,8 @@ def add_signatures(
         "is_confirmed) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, FALSE)"
     )
     with connection.cursor() as cursor:
-        cursor.executemany(insert, [(key.hex, *rest, model.pk, revision) for key, *rest in rows])
+        for batch in waits.counted(list(in_batches(rows)), start=0.5):
+            cursor.executemany(insert, [(key.hex, *rest, model.pk, revision) for key, *rest in batch])
 
 
 def marks_of(reproduced: Collection[Check], failed: Collection[Check]) -> str:

@@ -17,6 +17,7 @@ from apps.documents.services import TABLE_TYPES, store_table
 from apps.forgers.models import Check, DocumentModel, SignatureImport, Verdict, code_of
 from apps.forgers.services import analysing, document_models, exchange
 from apps.forgers.services.forgeries import add_signatures, cells_of, forgeries_of, lock, marks_from
+from apps.portal import waits
 from apps.portal.parts import Download, Outcome
 from apps.portal.search import fold
 from intaglio import lattice, tables
@@ -32,7 +33,7 @@ def upload(user: User, *, file: File[Any], document_model: DocumentModel | None 
     if file.size > tables.MAX_BYTES:
         raise BadInput(_("%(name)s is too large to import. Split it into several files.") % {"name": name})
     waiting = SignatureImport(name=name, document_model=document_model, sent_by=user)
-    waiting.preview = _preview(waiting, b"".join(file.chunks()))
+    waiting.preview = _stoppable_preview(waiting, b"".join(file.chunks()))
     with audited():
         waiting.file = store_table(file)
         waiting.save()
@@ -45,10 +46,11 @@ def explain(user: User, waiting: SignatureImport, *, mark: str, blank: str, numb
     _require_waiting(waiting)
     options = {"mark": mark or None, "blank": blank or None, "number_repeats": number_repeats}
     waiting.options = options
-    amend(user, waiting, options=options, preview=_preview(waiting, files.read(waiting.file)))
+    amend(user, waiting, options=options, preview=_stoppable_preview(waiting, files.read(waiting.file)))
 
 
 def confirm(user: User, waiting: SignatureImport, **new_model: Any) -> Outcome:
+    waits.report(0)
     content = files.read(waiting.file)
     read = exchange.read(content, waiting.name) if _is_exchange(waiting) else _read(waiting, content)
     with audited():
@@ -120,6 +122,13 @@ def _read(waiting: SignatureImport, content: bytes) -> lattice.SignatureTable:
                 message % {"name": waiting.name, "text": bad[:40].replace("\0", " "), "count": longest}
             )
     return table
+
+
+def _stoppable_preview(waiting: SignatureImport, content: bytes) -> dict[str, Any]:
+    waits.report(0)
+    preview = _preview(waiting, content)
+    waits.report(0.9)
+    return preview
 
 
 def _preview(waiting: SignatureImport, content: bytes) -> dict[str, Any]:

@@ -13,8 +13,7 @@ from apps.loops.models import Background
 from apps.loops.services import ratios
 from apps.portal.parts import Outcome
 from apps.writers.models import Sample, Writer
-from apps.writers.services.intake import add_writer
-from apps.writers.services.ready_cut import add_crops
+from apps.writers.services.ready_cut import Heap, add_new_writers
 from apps.writers.services.samples import label_for
 from intaglio import handwriting, images, loops
 from intaglio.errors import BadInput
@@ -42,20 +41,13 @@ def ratio_from_crops(
     background = background or ratios.usual_background(thinned)
     options["letters"] = [label_for(Sample.Kind.CHARACTER, character)]
     ratios.procedure_for(background, thinned, ratios.choices_for(user, background, **options)["harmonics"])
-    sides = (
-        (Writer.Kind.UNKNOWN, None, _("Questioned document"), questioned_crops, questioned_dpi),
-        (Writer.Kind.KNOWN, suspect, _("Reference writing"), known_crops, known_dpi),
+    heaps = (
+        Heap(Writer.Kind.UNKNOWN, None, _("Questioned document"), questioned_crops, questioned_dpi),
+        Heap(Writer.Kind.KNOWN, suspect, _("Reference writing"), known_crops, known_dpi),
     )
-    for *_who, crops, dpi in sides:
-        _check(crops, dpi, light_ink)
-    writers: list[Writer] = []
-    warnings: list[str] = []
-    for kind, person, title, crops, dpi in sides:
-        writers.append(add_writer(user, case, kind=kind, person=person))
-        added = add_crops(
-            user, writers[-1], files=crops, character=character, dpi=dpi, title=title, light_ink=light_ink
-        )
-        warnings += added.warnings
+    for heap in heaps:
+        _check(heap.files, heap.dpi, light_ink)
+    writers, warnings = add_new_writers(user, case, heaps, character=character, light_ink=light_ink)
     ratio = ratios.of_writers(
         user,
         case,

@@ -1,6 +1,6 @@
 """Writers, their documents and the resolution of their pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import PurePath
@@ -18,6 +18,7 @@ from apps.cases.models import Case, Exhibit, Person
 from apps.cases.services import add_exhibit
 from apps.documents import services as documents
 from apps.documents.models import Document, StoredFile
+from apps.portal import waits
 from apps.portal.parts import Outcome
 from apps.writers.models import Page, Sample, Shortlisting, Writer, Writing
 from apps.writers.services import collection, scans
@@ -129,7 +130,7 @@ def add_scans(
     user: User,
     writer: Writer,
     *,
-    files: Iterable[File[Any]],
+    files: Sequence[File[Any]],
     title: str = "",
     one_document: bool = False,
     dpi: float | None = None,
@@ -138,8 +139,8 @@ def add_scans(
     """Each file is a document, or with `one_document` all are pages of one. A bad file does not stop the rest."""
     check_details(details.get("written_on"), dpi)
     writings: list[Writing] = []
-    refused = []
-    for upload in files:
+    refused: list[str] = []
+    for upload in waits.until_stopped(files, refused):
         try:
             measures = images.measure_pages(documents.source_of(upload), upload.name)
             file, seen = documents.store_picture(upload)

@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.audit.trail import audited
-from apps.cases.models import Case
+from apps.cases.models import Case, Person
 from apps.documents import services as documents
 from apps.documents.files import store_all
+from apps.portal import waits
 from apps.portal.parts import Outcome
 from apps.writers.models import Allograph, Page, Sample, Writer, Writing
 from apps.writers.services import crops, intake
@@ -37,6 +38,15 @@ class Crop:
     page: str = ""
     dpi: float | None = None
     media_type: str = ""
+
+
+@dataclass(frozen=True)
+class Heap:
+    kind: str
+    person: Person | None
+    title: str
+    files: Sequence[File[Any]]
+    dpi: float | None
 
 
 def add_crops(
@@ -64,6 +74,23 @@ def add_crops(
     return Outcome(writer, warnings, {"samples": ids})
 
 
+def add_new_writers(
+    user: User, case: Case, heaps: Sequence[Heap], *, character: str, light_ink: bool
+) -> tuple[list[Writer], list[str]]:
+    """A writer for each heap of crops of one character, with the warnings. All are read before any is added."""
+    details, warnings, read, writers = {"light_ink": light_ink}, list[str](), [], []
+    for place, heap in enumerate(heaps):
+        labelled = _labelled(heap.files, None, character)[0]
+        read.append(
+            _read(labelled, warnings, {}, heap.dpi, details, place / len(heaps), (place + 1) / len(heaps))
+        )
+    with audited():
+        for heap, readable in zip(heaps, read, strict=True):
+            writers.append(intake.add_writer(user, case, kind=heap.kind, person=heap.person))
+            _save(user, writers[-1], readable, None, heap.title, heap.dpi, details)
+    return writers, warnings
+
+
 def import_crops(
     user: User,
     case: Case,
@@ -85,7 +112,7 @@ def import_crops(
         by_writer[crop.writer].append(crop)
     ids = []
     with audited():
-        for name, own in by_writer.items():
+        for name, own in waits.counted(by_writer.items(), start=0.9):
             writers[name] = writers.get(name) or intake.add_writer(user, case, kind=kind, name=name)
             if enrolled:
                 intake.enrol(user, writers[name])
@@ -162,6 +189,8 @@ def _read(
     writers: dict[str, Writer],
     dpi: float | None,
     details: dict[str, Any],
+    start: float = 0,
+    end: float = 0.9,
 ) -> list[Crop]:
     """Store and describe the crops that can be used, and add a warning for each of the rest."""
     intake.check_details(details.get("written_on"), dpi)
@@ -171,14 +200,14 @@ def _read(
     }
     page = Page(writing=Writing(light_ink=details.get("light_ink", False)))
     described, readable, repeated = [], [], []
-    for crop in labelled:
+    for crop in waits.counted(labelled, start, middle := (start + end) / 2):
         crop.sample.page = page
         try:
             _describe(crop)
             described.append(crop)
         except BadInput as error:
             warnings.append(str(error))
-    stored = store_all((crop.upload, crop.media_type) for crop in described)
+    stored = store_all((crop.upload, crop.media_type) for crop in waits.counted(described, middle, end))
     for crop, file in zip(described, stored, strict=True):
         crop.sample.file = file
         if crop.sample.file_id in seen.setdefault(crop.writer, set()):

@@ -56,7 +56,7 @@ EXPECTED = {
     "home account_reauthenticate account_change_password": SIGNED_IN,
     "mfa_index mfa_reauthenticate mfa_activate_totp mfa_generate_recovery_codes": SIGNED_IN,
     "mfa_deactivate_totp mfa_view_recovery_codes mfa_download_recovery_codes": SIGNED_IN,
-    "unit-list unit-detail user-list user-detail": SIGNED_IN,
+    "unit-list unit-detail user-list user-detail user-progress user-stop": SIGNED_IN,
     "unit-add unit-edit user-invite user-edit user-reset": ADMINISTRATOR,
     "invitation-list invitation-detail invitation-revoke": ADMINISTRATOR,
     "token-list token-issue notification-list notification-mark-read": SIGNED_IN,
