@@ -104,7 +104,7 @@ def perform(user: Viewer, action: Action, row: Gated | None, form: Form, wait: s
         return None
     values = dict(form.cleaned_data)
     try:
-        with waits.watched(user, wait), audited() if action.edits else nullcontext():
+        with waits.watched(user, wait) as too_late, audited() if action.edits else nullcontext():
             if row and action.edits:
                 _refuse_if_changed(form, row, values.pop("seen"))
             with language_of_record():
@@ -113,10 +113,11 @@ def perform(user: Viewer, action: Action, row: Gated | None, form: Form, wait: s
         form.add_error(None, retold(str(error)))
         return None
     except waits.Stopped:
-        form.add_error(None, _("You stopped this, and nothing was added."))
+        form.is_stopped = True
+        form.add_error(None, _("You stopped this, and nothing was saved."))
         return None
     outcome = result if isinstance(result, Outcome) else Outcome(result or row)
-    return replace(outcome, warnings=[retold(str(warning)) for warning in outcome.warnings])
+    return replace(outcome, warnings=[retold(str(warning)) for warning in (*too_late, *outcome.warnings)])
 
 
 def read(

@@ -23,6 +23,7 @@ class Form(forms.Form):
     """Fields of `model` to ask for, ahead of those declared here."""
 
     template_name = "portal/form.html"
+    is_stopped = False
 
     def __init__(self, data: Any = None, files: Any = None, *, user: Any, row: Any = None) -> None:
         super().__init__(data, files, label_suffix="", use_required_attribute=False)

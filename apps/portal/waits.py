@@ -30,22 +30,26 @@ class Wait:
     key: str
     reported_at: float | None = None
     is_heard: bool = True
+    is_stopped: bool = False
 
 
 _current: ContextVar[Wait | None] = ContextVar("wait", default=None)
 
 
 @contextmanager
-def watched(user: Viewer, name: str) -> Iterator[None]:
-    wait = Wait(_key(user, name)) if name else None
+def watched(user: Viewer, name: str) -> Iterator[list[str]]:
+    """Gives a list that afterwards holds a warning, if a stop came after the last point where it could act."""
+    wait, warnings = Wait(_key(user, name)) if name else None, list[str]()
     token = _current.set(wait)
     try:
-        yield
+        yield warnings
     finally:
         _current.reset(token)
         if wait and wait.reported_at is not None and wait.is_heard:
             with _unless_away(wait):
-                cache.delete_many([wait.key, f"{wait.key}-stop"])
+                cache.delete(wait.key)
+                if cache.delete(f"{wait.key}-stop") and not wait.is_stopped:
+                    warnings.append(_("It was too late to stop: the work is done."))
 
 
 def report(done: float) -> None:
@@ -59,6 +63,7 @@ def report(done: float) -> None:
     with _unless_away(wait):
         cache.set(wait.key, done, KEPT)
         if cache.get(f"{wait.key}-stop"):
+            wait.is_stopped = True
             raise Stopped
 
 

@@ -8,6 +8,7 @@ from django.apps import apps
 from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.documents import services as documents
 from apps.documents.models import Document
 from apps.forgers.models import Signature
 from apps.portal import batches, waits
@@ -53,7 +54,7 @@ def stop_at_every_point(stopping, path, fields):
         answer, seen = stopping(path, fields(), at)
         if len(seen) < at:
             break
-        assert answer.json() == {"non_field_errors": ["You stopped this, and nothing was added."]}
+        assert answer.json() == {"non_field_errors": ["You stopped this, and nothing was saved."]}
         assert casework() == before
     assert answer.status_code == 200, answer.text
     assert seen == sorted(seen)
@@ -92,6 +93,20 @@ def test_files_already_added_stay_and_the_rest_are_counted(world, stopping):
     assert answer.json()["warnings"] == ["You stopped this. Files left out, from the end: 3."]
     assert sorted(Document.objects.values_list("name", flat=True)) == ["0.png", "1.png"]
     assert api(world.examiner).get("/api/accounts/progress/?wait=mine").json() == {"progress": None}
+
+
+def test_a_stop_that_comes_too_late_is_told_so(world, monkeypatch):
+    add, client = documents.add_stored_picture, api(world.examiner)
+
+    def stopped_meanwhile(*arguments):
+        client.post("/api/accounts/stop/", {"wait": "mine"})
+        return add(*arguments)
+
+    monkeypatch.setattr(documents, "add_stored_picture", stopped_meanwhile)
+    url = f"/api/exhibits/{world.exhibit.pk}/add-files/"
+    answer = client.post(url, scans(1), format="multipart", headers={"X-Wait": "mine"})
+    assert answer.json()["warnings"] == ["It was too late to stop: the work is done."]
+    assert Document.objects.count() == 1
 
 
 def test_nobody_stops_another_persons_request(world, stopping):
