@@ -1,8 +1,8 @@
 """Writers, their documents and the resolution of their pages."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -64,22 +64,12 @@ def add_handwriting(
     files: Sequence[File[Any]] = (),
     **details: Any,
 ) -> Outcome:
-    """A new writer with their first scans. What would refuse all the scans is checked before the writer exists."""
+    """A new writer with their first scans. If scans are sent and none is added, neither is the writer."""
     check_details(details.get("written_on"), details.get("dpi"))
-    refused = []
-    for upload in files:
-        try:
-            images.describe(documents.source_of(upload), upload.name)
-            break
-        except BadInput as error:
-            refused.append(str(error))
-    if files and len(refused) == len(files):
-        raise BadInput(" ".join(refused))
-    writer = add_writer(user, case, kind=kind, name=name, person=person, enrolled=enrolled)
-    if not files:
-        return Outcome(writer)
-    added = add_scans(user, writer, files=files, **details)
-    return replace(added, data={**added.data, "writer": writer.pk})
+    if enrolled:
+        check_may_be_enrolled(Writer(kind=kind))
+    new_writer = partial(add_writer, user, case, kind=kind, name=name, person=person, enrolled=enrolled)
+    return _add_scans(user, new_writer, files=files, **details) if files else Outcome(new_writer())
 
 
 @audited()
@@ -126,9 +116,13 @@ def add_writing(
     return writing
 
 
-def add_scans(
+def add_scans(user: User, writer: Writer, **details: Any) -> Outcome:
+    return _add_scans(user, lambda: writer, **details)
+
+
+def _add_scans(
     user: User,
-    writer: Writer,
+    first_writer: Callable[[], Writer],
     *,
     files: Sequence[File[Any]],
     title: str = "",
@@ -145,6 +139,7 @@ def add_scans(
             measures = images.measure_pages(documents.source_of(upload), upload.name)
             file, seen = documents.store_picture(upload)
             with audited():
+                writer = writings[0].writer if writings else first_writer()
                 _refuse_repeated(writer, upload, file)
                 name = title or PurePath(upload.name or "").stem
                 joins = one_document and writings
@@ -159,7 +154,7 @@ def add_scans(
     pages = list(Page.objects.filter(writing__in=writings).order_by("pk"))
     scans.prepare_ahead(pages[:PAGES_AHEAD])
     added = {"documents": [writing.pk for writing in writings], "pages": [page.pk for page in pages]}
-    return Outcome(pages[0] if len(writings) == 1 else writer, refused, added)
+    return Outcome(pages[0] if len(writings) == 1 else writer, refused, {**added, "writer": writer.pk})
 
 
 @audited()

@@ -95,6 +95,13 @@ def test_files_already_added_stay_and_the_rest_are_counted(world, stopping):
     assert api(world.examiner).get("/api/accounts/progress/?wait=mine").json() == {"progress": None}
 
 
+def test_a_stop_before_the_first_readable_scan_leaves_no_writer(world, stopping):
+    files = [SimpleUploadedFile("torn.png", b"no"), *scans(2)["files"]]
+    answer, _ = stopping(f"cases/{world.case.pk}/add-handwriting", {"files": files, "kind": "known"}, at=2)
+    assert "Files left out, from the end: 2." in answer.json()["non_field_errors"][0]
+    assert not world.case.writers.exists()
+
+
 def test_a_stop_that_comes_too_late_is_told_so(world, monkeypatch):
     add, client = documents.add_stored_picture, api(world.examiner)
 
