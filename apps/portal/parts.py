@@ -90,6 +90,8 @@ class Action(Endpoint):
     """The form starts from the row's values, and refuses to overwrite someone else's newer ones."""
     at_once: bool = False
     """The button acts without a page in between."""
+    stoppable: bool = False
+    """Its service counts its work with `waits`. A form with files needs no such word."""
     template: str = "portal/action.html"
     context: Callable[[Any, Any], Mapping[str, Any]] | None = None
 

@@ -74,6 +74,14 @@ def counted[Item](items: Collection[Item], start: float = 0, end: float = 1) -> 
         yield item
 
 
+@contextmanager
+def one_step() -> Iterator[None]:
+    """For reading that cannot be counted, such as a table's. A stop takes effect at its end."""
+    report(0)
+    yield
+    report(0.9)
+
+
 def until_stopped[Item](files: Collection[Item], warnings: list[str]) -> Iterator[Item]:
     """For work that keeps each file as it goes. A stop ends it with a warning that says how far it got."""
     left = len(files)

@@ -18,6 +18,7 @@ from apps.analyses.models import Analysis
 from apps.analyses.showing import as_data, pictures_source
 from apps.cases.models import Case, Exhibit
 from apps.documents import files
+from apps.portal import waits
 from apps.reports.models import Report, ReportPicture, ReportSection
 from intaglio.errors import BadInput
 
@@ -93,7 +94,8 @@ def freeze_chosen(case: Case, keys: Iterable[str]) -> list[Frozen]:
     offers = offers_by_key(case)
     if not set(keys) <= set(offers):
         raise BadInput(_("One of these findings is no longer on offer. Open the form again."))
-    return [freeze(offer) for key, offer in offers.items() if key in keys]
+    chosen = [offer for key, offer in offers.items() if key in keys]
+    return [freeze(offer) for offer in waits.counted(chosen)]
 
 
 def keep(report: Report, frozen: Frozen) -> None:

@@ -24,7 +24,8 @@ async function followServer(request, name, wait, token) {
     await new Promise((wake) => setTimeout(wake, POLL));
     if (request.readyState === request.DONE) return;
     const { progress } = await ask(`${words.progressUrl}?${query}`);
-    if (typeof progress === "number") wait.update({ share: progress, cancel: wait.doing === "stopping" ? undefined : stop });
+    // A bar that stands at nought looks stuck, so it shows no share until there is one.
+    if (typeof progress === "number") wait.update({ share: progress || undefined, cancel: wait.doing === "stopping" ? undefined : stop });
   }
 }
 

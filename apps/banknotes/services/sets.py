@@ -13,6 +13,7 @@ from apps.analyses.models import Analysis
 from apps.audit.trail import amend, audited, record
 from apps.banknotes.models import BanknoteScan, BanknoteSet
 from apps.documents import services as documents
+from apps.portal import waits
 from apps.portal.parts import Download, Outcome
 from intaglio import banknotes, tables
 from intaglio.errors import BadInput
@@ -61,7 +62,8 @@ def import_table(
         raise BadInput(
             _("Say which label in which column means genuine, or else that all the notes are genuine.")
         )
-    notes = banknotes.reference_from_table(read_upload(table), label or None, genuine, **columns)
+    with waits.one_step():
+        notes = banknotes.reference_from_table(read_upload(table), label or None, genuine, **columns)
     if names:
         notes = notes.named(names)
     banknotes.require_genuine(notes)

@@ -18,6 +18,7 @@ from apps.banknotes.services import likeness, notes, sets
 from apps.banknotes.services.scans import read_scan
 from apps.cases.models import Case, Exhibit
 from apps.documents import services as documents
+from apps.portal import waits
 from apps.portal.batches import in_batches
 from apps.portal.parts import Download, Outcome
 from intaglio import banknotes, tables
@@ -73,7 +74,8 @@ def judge_bundle(
     user: User, case: Case, *, reference: BanknoteSet, table: File[Any], exhibit: Exhibit | None = None
 ) -> Outcome:
     """The table is checked now. Its notes are recorded by the worker, together with their verdicts."""
-    bundle = banknotes.notes_from_table(sets.read_upload(table), reference.notes())
+    with waits.one_step():
+        bundle = banknotes.notes_from_table(sets.read_upload(table), reference.notes())
     new = notes.prepare(
         user, reference.currency, reference.denomination, bundle.serials or [""] * len(bundle)
     )

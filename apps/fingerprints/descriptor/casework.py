@@ -86,6 +86,7 @@ PRINTS = [
         intro=_("Say which file is declared to be which finger."),
         form=forms.ExhibitSheetForm,
         service=intake.screen_exhibit,
+        stoppable=True,
         offered=lambda user, exhibit: (
             exhibit.kind == Exhibit.Kind.FINGERPRINTS and exhibit.documents.exists()
         ),

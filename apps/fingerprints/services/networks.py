@@ -18,6 +18,7 @@ from apps.audit.trail import amend, audited, record
 from apps.cases.models import Case
 from apps.fingerprints.models import PrintModel, PrintSet, PrintValidation
 from apps.gate import Right
+from apps.portal import waits
 from apps.portal.parts import Download, Outcome
 from intaglio.errors import BadInput
 
@@ -161,12 +162,14 @@ def validate(
         if file.name in contents:
             raise BadInput(_("Two files are named %(name)s. Rename one of them.") % {"name": file.name})
         contents[file.name or ""] = file.read()
+    with waits.one_step():
+        packed = analyses.freeze(pack_files(contents))
     return analyses.start(
         user,
         VALIDATE,
         case,
         title=_("Validation of a fingerprint model: %(prints)s") % {"prints": description},
-        inputs={"model": network.snapshot, "files": pack_files(contents)},
+        inputs={"model": network.snapshot, "files": packed},
         parameters={"description": description, "dpi": dpi},
     )
 

@@ -192,6 +192,7 @@ PARTS = [
         submit=_("Show the preview"),
         form=forms.ExplainForm,
         service=importing.explain,
+        stoppable=True,
         offered=lambda user, waiting: waiting.state == "waiting" and bool(waiting.options),
     ),
     Action(
@@ -200,6 +201,7 @@ PARTS = [
         title=_("Import"),
         form=forms.ConfirmImportForm,
         service=importing.confirm,
+        stoppable=True,
         button="none",
     ),
     Reading(

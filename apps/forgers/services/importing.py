@@ -33,7 +33,7 @@ def upload(user: User, *, file: File[Any], document_model: DocumentModel | None 
     if file.size > tables.MAX_BYTES:
         raise BadInput(_("%(name)s is too large to import. Split it into several files.") % {"name": name})
     waiting = SignatureImport(name=name, document_model=document_model, sent_by=user)
-    waiting.preview = _stoppable_preview(waiting, b"".join(file.chunks()))
+    waiting.preview = _preview(waiting, b"".join(file.chunks()))
     with audited():
         waiting.file = store_table(file)
         waiting.save()
@@ -46,7 +46,7 @@ def explain(user: User, waiting: SignatureImport, *, mark: str, blank: str, numb
     _require_waiting(waiting)
     options = {"mark": mark or None, "blank": blank or None, "number_repeats": number_repeats}
     waiting.options = options
-    amend(user, waiting, options=options, preview=_stoppable_preview(waiting, files.read(waiting.file)))
+    amend(user, waiting, options=options, preview=_preview(waiting, files.read(waiting.file)))
 
 
 def confirm(user: User, waiting: SignatureImport, **new_model: Any) -> Outcome:
@@ -124,13 +124,7 @@ def _read(waiting: SignatureImport, content: bytes) -> lattice.SignatureTable:
     return table
 
 
-def _stoppable_preview(waiting: SignatureImport, content: bytes) -> dict[str, Any]:
-    waits.report(0)
-    preview = _preview(waiting, content)
-    waits.report(0.9)
-    return preview
-
-
+@waits.one_step()
 def _preview(waiting: SignatureImport, content: bytes) -> dict[str, Any]:
     if _is_exchange(waiting):
         shared = exchange.read(content, waiting.name)

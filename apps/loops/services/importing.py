@@ -16,6 +16,7 @@ from apps.cases.services import add_exhibit
 from apps.documents import services as documents
 from apps.documents.models import Document
 from apps.loops.models import Loop, LoopSet
+from apps.portal import waits
 from intaglio import loops, tables
 from intaglio.errors import BadInput
 from intaglio.loops.tables import NORMALISED, RAW, RAW_MARK
@@ -24,6 +25,7 @@ MOST_LOOPS = 5000
 LONGEST = {"procedure": 200, "unit": 40, "labels": 200, "writers": 200, "pages": 200, "characters": 200}
 
 
+@waits.one_step()
 def read(
     table: File[Any], *, procedure: str, unit: str, character: str, writer: str | None = None
 ) -> loops.LoopSet:

@@ -11,6 +11,7 @@ from apps.cases.models import Case, Person
 from apps.documents.services import source_of
 from apps.loops.models import Background
 from apps.loops.services import ratios
+from apps.portal import waits
 from apps.portal.parts import Outcome
 from apps.writers.models import Sample, Writer
 from apps.writers.services.ready_cut import Heap, add_new_writers
@@ -65,7 +66,7 @@ def _check(crops: Uploads, dpi: float | None, light_ink: bool) -> None:
     if dpi is not None:
         loops.stated_dpi(dpi)
     faults, usable = [], False
-    for crop in crops:
+    for crop in waits.counted(crops, end=0):
         try:
             seen = images.describe(source_of(crop), crop.name)
             if seen.pages > 1 or seen.width * seen.height > MOST_PIXELS:

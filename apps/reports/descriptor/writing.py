@@ -43,6 +43,7 @@ PARTS = [
         right=Right.EXAMINE,
         form=forms.DraftForm,
         service=drafting.draft,
+        stoppable=True,
     ),
     Reading(
         on=Case,
@@ -60,6 +61,7 @@ PARTS = [
         right=Right.EXAMINE,
         form=forms.AnswerForm,
         service=drafting.draft_answer,
+        stoppable=True,
         offered=lambda user, asked: (
             asked.is_pending and not asked.reports.filter(state__in=Report.OPEN).exists()
         ),
@@ -129,6 +131,7 @@ PARTS = [
         right=Right.EXAMINE,
         form=forms.ContentsForm,
         service=drafting.choose,
+        stoppable=True,
         offered=lambda user, report: report.is_open,
         template="reports/edit.html",
         context=lambda user, report: {"report": report},
@@ -139,6 +142,7 @@ PARTS = [
         title=_("Update the findings"),
         right=Right.EXAMINE,
         service=drafting.update_findings,
+        stoppable=True,
         at_once=True,
         button="none",
     ),

@@ -131,6 +131,7 @@ DOCUMENTS = [
         intro=_("Naming another writer moves the document there, with its samples."),
         form=forms.WritingForm,
         service=intake.change_writing,
+        stoppable=True,
         edits=True,
     ),
     Panel(on=Writing, template="writers/pages.html", context=browsing.pages_of),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
+from itertools import batched
 from pathlib import PurePath
 from typing import Any
 
@@ -28,6 +29,7 @@ from intaglio.loops.resolution import plausible_dpi, ruler_dpi, stated_dpi
 
 PAGES_AHEAD = 12
 """Of an upload. Any later page is prepared when the one before it is opened."""
+DESCRIBED_AT_ONCE = 50
 Measures = tuple[int, int, float | None]
 """A page's width, height and resolution."""
 
@@ -166,7 +168,9 @@ def change_writing(user: User, writing: Writing, *, writer: Writer, **details: A
     samples = Sample.objects.filter(page__writing=writing)
     samples.update(writer=writer)
     if writing.light_ink != was_light:
-        collection.describe_again(list(samples.values_list("pk", flat=True)))
+        ids = samples.values_list("pk", flat=True)
+        for some in waits.counted(list(batched(ids, DESCRIBED_AT_ONCE, strict=False))):
+            collection.describe_again(list(some))
     collection.note_change([before.pk, writer.pk], samples.values_list("pk", flat=True))
 
 

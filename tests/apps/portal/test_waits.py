@@ -1,5 +1,6 @@
 """Work inside a request tells its progress, and a stop at any point leaves the case as it says."""
 
+from copy import deepcopy
 from itertools import count
 
 import pytest
@@ -8,13 +9,20 @@ from django.apps import apps
 from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.analyses import queue
 from apps.documents import services as documents
 from apps.documents.models import Document
+from apps.fingerprints.services import networks
 from apps.forgers.models import Signature
+from apps.loops.services import backgrounds, ratios
 from apps.portal import batches, waits
+from apps.writers.services import intake
+from intaglio import loops
+from tests import banknotes
+from tests.apps.loops import invented
 from tests.apps.loops.invented import crops
 from tests.seizing import ONE, TWO, table, upload
-from tests.world import api, picture
+from tests.world import api, pages, picture
 
 NOT_CASEWORK = ("audit.", "sessions.", "accounts.token", "documents.storedfile")
 
@@ -82,6 +90,60 @@ def test_a_signature_table_is_previewed_and_imported_all_or_nothing(world, stopp
     waiting = upload(world.examiner, "b.csv", content).json()["id"]
     _, seen = stop_at_every_point(stopping, f"signature-imports/{waiting}/confirm", dict)
     assert (Signature.objects.count(), len(seen)) == (6, 4)
+
+
+def test_a_ratio_from_crops_adds_both_writers_or_neither(world, stopping):
+    measured = {"table": invented.table(), "procedure": loops.Procedure().name, "unit": "mm"}
+    background = backgrounds.import_table(world.examiner, name="Hands", **measured)
+
+    def fields():
+        heaps = {"questioned_crops": crops(1, 1, dpi=(400, 400)), "known_crops": crops(2, 2, dpi=(400, 400))}
+        return heaps | {"background": background.pk}
+
+    stop_at_every_point(stopping, f"cases/{world.case.pk}/ratio-from-crops", fields)
+    assert world.case.writers.count() == 2
+
+
+def test_banknote_scans_are_all_or_nothing(world, stopping):
+    started = banknotes.send(api(world.examiner), "banknote-sets/start", currency="XTS", denomination="50")
+    path = f"banknote-sets/{started['id']}/add-scans"
+    answer, _ = stop_at_every_point(stopping, path, lambda: scans(2) | {"known_as": "genuine"})
+    assert len(answer.json()["scans"]) == 2
+
+
+def test_tables_and_validation_prints_can_be_stopped(world, stopping):
+    def stop(path, **fields):
+        return stop_at_every_point(stopping, path, lambda: deepcopy(fields))[0].json()["id"]
+
+    case = f"cases/{world.case.pk}"
+    stop("backgrounds/import", name="Hands", table=invented.table(), **invented.STATED)
+    stop(f"{case}/import-loops", writer="1", table=invented.table(), **invented.STATED)
+    notes = {"currency": "XTS", "denomination": "50", "label": "class", "genuine": "real"}
+    reference = stop("banknote-sets/import", table=banknotes.reference_table(), **notes)
+    stop(f"{case}/judge-banknotes", reference=reference, table=banknotes.table(["width", "weight"], [[0, 1]]))
+    network = networks.add_shipped(world.examiner)
+    queue.run(network.inspection_id)
+    stop(f"{case}/validate-print-model", network=network.pk, description="Ours", **scans(1))
+
+
+def test_turning_a_documents_ink_round_is_all_or_nothing(world, stopping, monkeypatch):
+    monkeypatch.setattr(intake, "DESCRIBED_AT_ONCE", 1)
+    writing = invented.writer(world.examiner, world.case, crops(1, 2)).writings.get()
+    stop_at_every_point(stopping, f"handwritten-documents/{writing.pk}/edit", lambda: {"light_ink": True})
+
+
+def test_drafting_a_report_can_be_stopped(world, stopping):
+    invented.imported_background(world.examiner)
+    first, second = (invented.imported_set(world, writer="1", part=part) for part in ("first", "second"))
+    for questioned, reference in ((first, second), (second, first)):
+        ratios.of_sets(world.examiner, world.case, questioned=questioned, reference=reference)
+    invented.weigh()
+    stop_at_every_point(stopping, f"cases/{world.case.pk}/draft-report", lambda: {"question": "Who?"})
+
+
+def test_a_stopped_import_can_be_stopped_again_from_the_page_that_says_so(world):
+    waiting = upload(world.examiner, "a.csv", table([ONE, TWO])).json()["id"]
+    assert "data-stoppable" in pages(world.examiner).get(f"/signature-imports/{waiting}/confirm/").text
 
 
 def scans(number):
